@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace riskbound::detail {
+
+enum class Rounding : std::uint8_t { down, up };
+
+/// `value` to that many significant digits, never on the wrong side of its exact binary value.
+[[nodiscard]] std::string to_decimal(double value, Rounding direction, int digits = 4);
+
+/// 1 - delta in words that do not overstate it: "95%", "99.9%", "1 - 1e-20".
+[[nodiscard]] std::string confidence_text(double delta);
+
+}  // namespace riskbound::detail

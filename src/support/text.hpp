@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace riskbound::detail {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Without the spaces, tabs and no-break spaces at its ends.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+[[nodiscard]] std::string lowercase(std::string_view text);
+[[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
+/// Ignores letter case.
+[[nodiscard]] bool is_any_of(std::string_view text, std::initializer_list<std::string_view> words);
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// A user's text made safe for a terminal: control characters and stray bytes are escaped.
+[[nodiscard]] std::string printable(std::string_view text);
+/// The same in quotes, and cut short if long, for messages.
+[[nodiscard]] std::string quote(std::string_view text);
+/// The first few names, quoted, and how many more there are.
+[[nodiscard]] std::string quote_list(std::span<const std::string> names);
+[[nodiscard]] std::string joined(std::span<const std::string> parts, std::string_view separator);
+
+/// "1,500".
+[[nodiscard]] std::string with_commas(std::uint64_t count);
+/// "1 row", "1,500 rows".
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+
+/// The exact match or, failing that, the only match up to letter case, spaces, '_' and '-'.
+[[nodiscard]] std::optional<std::size_t> find_name(std::span<const std::string> names,
+                                                   std::string_view name);
+
+}  // namespace riskbound::detail
