@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <riskbound/block.hpp>
+#include <riskbound/execution.hpp>
+
+namespace riskbound {
+
+namespace detail {
+class SummaryState;
+}
+
+/// What the values can be on any example, seen or unseen. It is declared, never inferred.
+struct LossType {
+  bool zero_one = false;  ///< Every value is 0 or 1.
+  double low = 0;
+  double high = 1;
+  bool score = false;  ///< Higher is better, so claims are lower bounds.
+
+  bool operator==(const LossType&) const = default;
+};
+
+/// What a summary keeps. All of it is fixed before the first row is added.
+struct SummaryOptions {
+  LossType loss{};
+  std::string baseline{};  ///< Also keep each candidate's paired difference from this one.
+
+  bool operator==(const SummaryOptions&) const = default;
+};
+
+/// All that `certify` needs from a table of losses, in a size that does not grow with the rows.
+///
+/// Losses accumulate as integers, rounded to the safe side. So the order of the rows, the size of
+/// the blocks, the threads and the order of merging cannot change a certificate.
+class LossSummary {
+ public:
+  /// @throws InputError for no candidates, a repeated name, or a range that is empty or unbounded.
+  explicit LossSummary(std::vector<std::string> candidates, const SummaryOptions& options = {});
+
+  /// Adds rows, one column a candidate. They are numbered from `first_row`, by default the number
+  /// after the highest one held. Summaries that will be merged must number their rows apart.
+  /// @throws InputError for NaN, a value that contradicts the loss type, or a row number already
+  /// held. The summary is then unchanged.
+  void add(const Block& losses, std::optional<std::uint64_t> first_row = {},
+           const Execution& execution = {});
+
+  /// @throws InputError if the candidates or options differ, or a row number is in both.
+  void merge(const LossSummary& other);
+
+  [[nodiscard]] std::uint64_t rows() const;
+  [[nodiscard]] const std::vector<std::string>& candidates() const;
+  [[nodiscard]] const SummaryOptions& options() const;
+  /// SHA-256 of the names, the options and the counts, in hexadecimal.
+  [[nodiscard]] std::string digest() const;
+
+  /// A versioned binary form, for storage or for another process.
+  [[nodiscard]] std::string serialize() const;
+  /// @throws InputError if the bytes are damaged, or come from a later format.
+  [[nodiscard]] static LossSummary deserialize(std::string_view bytes);
+
+  LossSummary(const LossSummary& other);
+  LossSummary(LossSummary&& other) noexcept;
+  LossSummary& operator=(const LossSummary& other);
+  LossSummary& operator=(LossSummary&& other) noexcept;
+  ~LossSummary();
+
+  /// For the library's own use.
+  explicit LossSummary(detail::SummaryState state);
+  [[nodiscard]] const detail::SummaryState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<detail::SummaryState> state_;
+};
+
+}  // namespace riskbound

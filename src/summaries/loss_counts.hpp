@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <riskbound/block.hpp>
+
+#include "summaries/tally.hpp"
+
+namespace riskbound::detail {
+
+/// Which counts a summary keeps.
+struct CountPlan {
+  std::size_t columns = 0;
+  bool zero_one = false;
+  std::optional<std::size_t> baseline;
+};
+
+/// The integers of a summary, one entry a candidate. Those that the plan does not need are empty.
+struct LossCounts {
+  std::vector<std::uint64_t> errors;
+  std::vector<std::uint64_t> errors_beyond_baseline;  ///< Wrong where the baseline is right.
+  std::vector<Tally> losses;
+  std::vector<Tally> differences;  ///< Of (loss - baseline's loss + 1) / 2.
+
+  explicit LossCounts(const CountPlan& plan);
+  void merge(const LossCounts& other);
+
+  /// Calls visit(a, b, ...) on each integer of `first` and its peers in `rest`, in a fixed order.
+  template <class Visitor, class First, class... Rest>
+  static void for_each(Visitor visit, First& first, Rest&... rest) {
+    const auto integers = [&](auto member) {
+      for (std::size_t i = 0; i < (first.*member).size(); ++i) {
+        visit((first.*member)[i], (rest.*member)[i]...);
+      }
+    };
+    const auto tallies = [&](auto member) {
+      for (std::size_t i = 0; i < (first.*member).size(); ++i) {
+        visit((first.*member)[i].sum, (rest.*member)[i].sum...);
+        visit((first.*member)[i].squares, (rest.*member)[i].squares...);
+        for (std::size_t cell = 0; cell <= Tally::cells; ++cell) {
+          visit((first.*member)[i].weights[cell], (rest.*member)[i].weights[cell]...);
+        }
+      }
+    };
+    integers(&LossCounts::errors);
+    integers(&LossCounts::errors_beyond_baseline);
+    tallies(&LossCounts::losses);
+    tallies(&LossCounts::differences);
+  }
+};
+
+/// Adds the block's rows. False if `scale` does not admit some value; the counts are then spoilt.
+[[nodiscard]] bool count_losses(const Block& block, const LossScale& scale, const CountPlan& plan,
+                                LossCounts& counts);
+
+}  // namespace riskbound::detail

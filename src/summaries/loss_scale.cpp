@@ -1,0 +1,47 @@
+#include "summaries/loss_scale.hpp"
+
+#include "support/refuse.hpp"
+
+namespace riskbound::detail {
+
+LossScale::LossScale(const LossType& type)
+    : type_(type), origin_(type.score ? type.high : type.low) {
+  const double width = type.high - type.low;
+  if (!(width >= 1e-100 && width <= 1e100)) {
+    refuse(
+        "the range {} to {} must be finite, with its lower end first. An unbounded loss has no "
+        "certificate",
+        type.low, type.high);
+  }
+  if (type.zero_one && (type.low != 0 || type.high != 1)) {
+    refuse("a zero-one loss has the range 0 to 1, not {} to {}", type.low, type.high);
+  }
+  // Four roundings (the width, this quotient, and two in to_fixed) must not lower a loss.
+  const bool exact = type.low == 0 && type.high == 1 && !type.score;
+  steps_per_unit_ = (type.score ? -0x1p62 : 0x1p62) * (exact ? 1 : 1 + 8 * unit_roundoff) / width;
+}
+
+std::string LossScale::complaint(double value) const {
+  if (std::isnan(value)) {
+    return "the value is missing (NaN). No row can be left out: fill it in, with the worst value "
+           "if it is unknown";
+  }
+  if (type_.zero_one) {
+    return fmt::format(
+        "{} is neither 0 nor 1, but the loss was declared zero-one. Correct it, or "
+        "declare a --range instead",
+        value);
+  }
+  return fmt::format(
+      "{} is outside the range {} to {}. Correct it, or declare with --range what "
+      "the values can be on any example",
+      value, type_.low, type_.high);
+}
+
+Interval to_interval(Wide value) {
+  const auto nearest = static_cast<double>(value);
+  const auto back = static_cast<Wide>(nearest);
+  return {back > value ? next_down(nearest) : nearest, back < value ? next_up(nearest) : nearest};
+}
+
+}  // namespace riskbound::detail

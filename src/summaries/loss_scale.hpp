@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <riskbound/loss_summary.hpp>
+
+#include "numeric/interval.hpp"
+
+namespace riskbound::detail {
+
+using Wide = __uint128_t;
+
+/// A loss in [0, 1], in steps of 2^-62.
+using FixedLoss = std::uint64_t;
+inline constexpr unsigned fixed_bits = 62;
+inline constexpr FixedLoss fixed_one = FixedLoss{1} << fixed_bits;
+/// A fixed loss exceeds the true one by less than this, also after averaging within a unit.
+inline constexpr double fixed_excess = 0x1p-48;
+
+/// Turns a user's losses or scores into losses in [0, 1], rounding up.
+class LossScale {
+ public:
+  /// @throws InputError if the range is empty or unbounded, or contradicts a 0/1 loss.
+  explicit LossScale(const LossType& type);
+
+  [[nodiscard]] bool admits(double value) const {
+    return type_.zero_one ? value == 0 || value == 1 : value >= type_.low && value <= type_.high;
+  }
+  /// What is wrong with a value that is not admitted, and the remedy.
+  [[nodiscard]] std::string complaint(double value) const;
+
+  /// The value must be admitted.
+  [[nodiscard]] FixedLoss to_fixed(double value) const {
+    const double steps = std::min((value - origin_) * steps_per_unit_, 0x1p62);
+    const auto whole = static_cast<std::int64_t>(steps);
+    return static_cast<FixedLoss>(whole + (static_cast<double>(whole) < steps ? 1 : 0));
+  }
+
+  [[nodiscard]] const LossType& type() const { return type_; }
+
+ private:
+  LossType type_;
+  double origin_;
+  double steps_per_unit_;
+};
+
+/// Encloses an integer that a double may not hold.
+[[nodiscard]] Interval to_interval(Wide value);
+
+}  // namespace riskbound::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+namespace riskbound::detail {
+
+/// A set of row numbers, held as runs, so that consecutive rows take no more room than one.
+class RowRanges {
+ public:
+  /// The least of the rows [first, first + count) that is in the set.
+  [[nodiscard]] std::optional<std::uint64_t> overlap(std::uint64_t first,
+                                                     std::uint64_t count) const;
+  /// The rows must be new.
+  void insert(std::uint64_t first, std::uint64_t count);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// One more than the highest row.
+  [[nodiscard]] std::uint64_t end() const { return runs_.empty() ? 0 : runs_.rbegin()->second; }
+  /// From each run's first row to one past its last.
+  [[nodiscard]] const std::map<std::uint64_t, std::uint64_t>& runs() const { return runs_; }
+
+ private:
+  std::map<std::uint64_t, std::uint64_t> runs_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace riskbound::detail

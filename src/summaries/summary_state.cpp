@@ -1,0 +1,150 @@
+#include "summaries/summary_state.hpp"
+
+#include <unordered_set>
+
+#include "support/blocks.hpp"
+#include "support/limits.hpp"
+#include "support/parallel.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+CountPlan plan_for(const std::vector<std::string>& names, const SummaryOptions& options) {
+  if (names.empty()) refuse("there are no candidates: the table needs a column of losses");
+  if (names.size() > limits::columns) {
+    refuse("{} is over the limit of {}. One row should be one example",
+           counted(names.size(), "candidate"), with_commas(limits::columns));
+  }
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!is_utf8(name)) refuse("the candidate name {} is not UTF-8 text", quote(name));
+    if (!seen.insert(name).second) {
+      refuse("two candidates are named {}. Give each its own name", quote(name));
+    }
+  }
+  CountPlan plan{names.size(), options.loss.zero_one, std::nullopt};
+  if (!options.baseline.empty()) {
+    plan.baseline = find_candidate(names, options.baseline, "--baseline");
+    if (names.size() < 2) refuse("--baseline needs a second candidate to compare with it");
+  }
+  return plan;
+}
+
+}  // namespace
+
+std::size_t find_candidate(const std::vector<std::string>& names, const std::string& name,
+                           std::string_view option) {
+  if (const auto found = find_name(names, name)) return *found;
+  const auto ends_with_name = [&](const std::string& full) { return full.ends_with("_" + name); };
+  if (std::ranges::count_if(names, ends_with_name) != 1) {
+    refuse("{} {} is no candidate. They are {}", option, quote(name), quote_list(names));
+  }
+  return static_cast<std::size_t>(std::ranges::find_if(names, ends_with_name) - names.begin());
+}
+
+SummaryState::SummaryState(std::vector<std::string> names, SummaryOptions options)
+    : names_(std::move(names)),
+      options_(std::move(options)),
+      scale_(options_.loss),
+      plan_(plan_for(names_, options_)),
+      counts_(plan_) {
+  if (plan_.baseline) options_.baseline = names_[*plan_.baseline];
+}
+
+void SummaryState::check_new_rows(std::uint64_t first, std::uint64_t count) const {
+  if (count > limits::summary_rows - rows() || first > UINT64_MAX - count) {
+    refuse("a summary is limited to {} rows", with_commas(limits::summary_rows));
+  }
+  if (const auto shared = rows_.overlap(first, count)) {
+    refuse(
+        "the rows overlap: row number {} would count twice. Where batches hold different "
+        "examples, number them apart with first_row",
+        *shared);
+  }
+}
+
+void SummaryState::refuse_values(const Block& block, std::uint64_t first_row) const {
+  for (std::size_t r = 0; r < block.rows; ++r) {
+    for (std::size_t c = 0; c < block.columns; ++c) {
+      const double value = value_at(block, r, c);
+      if (scale_.admits(value)) continue;
+      refuse("row {} (from 0), column {}: {}", first_row + r, quote(names_[c]),
+             scale_.complaint(value));
+    }
+  }
+  refuse("the losses changed while they were being read");
+}
+
+void SummaryState::add(const Block& block, std::optional<std::uint64_t> first_row,
+                       const Execution& execution) {
+  if (block.columns != names_.size()) {
+    refuse("the rows have {}, but the summary has {}", counted(block.columns, "column"),
+           counted(names_.size(), "candidate"));
+  }
+  const std::uint64_t first = first_row.value_or(rows_.end());
+  check_new_rows(first, block.rows);
+
+  constexpr std::size_t task_values = std::size_t{1} << 20U;
+  constexpr std::size_t row_multiple = 512;
+  const std::size_t task_rows = (task_values / block.columns / row_multiple + 1) * row_multiple;
+  const std::size_t tasks = (block.rows + task_rows - 1) / task_rows;
+  // Each worker counts apart, so wide tables get fewer workers.
+  constexpr std::size_t most_tallies = 100'000;
+  Execution limited = execution;
+  limited.threads =
+      worker_count(execution, std::min(tasks, most_tallies / (counts_.losses.size() + 1)));
+
+  std::vector<LossCounts> parts(limited.threads, LossCounts(plan_));
+  parallel_for(tasks, limited, [&](std::size_t task, unsigned worker) {
+    const std::size_t start = task * task_rows;
+    const Block part = slice_rows(block, start, std::min(task_rows, block.rows - start));
+    if (!count_losses(part, scale_, plan_, parts[worker])) refuse_values(part, first + start);
+  });
+  for (const LossCounts& part : parts) counts_.merge(part);
+  rows_.insert(first, block.rows);
+}
+
+void SummaryState::append_checked(const Block& block, const LossScale& scale) {
+  const std::uint64_t first = rows_.end();
+  check_new_rows(first, block.rows);
+  if (!count_losses(block, scale, plan_, counts_)) refuse_values(block, first);
+  rows_.insert(first, block.rows);
+}
+
+void SummaryState::merge(const SummaryState& other) {
+  if (names_ != other.names_) {
+    refuse("cannot merge summaries of different columns: {} against {}", quote_list(names_),
+           quote_list(other.names_));
+  }
+  if (options_.loss != other.options_.loss) {
+    refuse("cannot merge summaries that declare different ranges or loss types");
+  }
+  if (options_ != other.options_) refuse("cannot merge summaries made with different options");
+  check_new_rows(rows_.end(), other.rows());
+  for (const auto& [first, end] : other.rows_.runs()) check_new_rows(first, end - first);
+  counts_.merge(other.counts_);
+  for (const auto& [first, end] : other.rows_.runs()) rows_.insert(first, end - first);
+}
+
+Interval SummaryState::mean(std::size_t candidate) const {
+  const Interval sum = plan_.zero_one ? to_interval(counts_.errors[candidate])
+                                      : to_interval(counts_.losses[candidate].sum) * 0x1p-62;
+  return sum / static_cast<double>(rows());
+}
+
+Sample SummaryState::sample(std::size_t candidate) const {
+  return plan_.zero_one ? Sample::of_errors(counts_.errors[candidate], rows())
+                        : Sample::of_tally(counts_.losses[candidate], rows());
+}
+
+Sample SummaryState::difference_from_baseline(std::size_t candidate) const {
+  if (!plan_.zero_one) return Sample::of_tally(counts_.differences[candidate], rows());
+  const std::uint64_t worse = counts_.errors_beyond_baseline[candidate];
+  const std::uint64_t both_wrong = counts_.errors[candidate] - worse;
+  return Sample::of_disagreements(counts_.errors[plan_.baseline.value()] - both_wrong, worse,
+                                  rows());
+}
+
+}  // namespace riskbound::detail

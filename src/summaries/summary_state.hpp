@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <riskbound/loss_summary.hpp>
+
+#include "summaries/loss_counts.hpp"
+#include "summaries/row_ranges.hpp"
+
+namespace riskbound::detail {
+
+/// The inside of a `LossSummary`.
+class SummaryState {
+ public:
+  SummaryState(std::vector<std::string> names, SummaryOptions options);
+
+  void add(const Block& block, std::optional<std::uint64_t> first_row, const Execution& execution);
+  /// Appends rows that `scale` is known to admit, with no copy of the counts to fall back on.
+  void append_checked(const Block& block, const LossScale& scale);
+  void merge(const SummaryState& other);
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] const SummaryOptions& options() const { return options_; }
+  [[nodiscard]] const CountPlan& plan() const { return plan_; }
+  [[nodiscard]] const LossCounts& counts() const { return counts_; }
+  [[nodiscard]] std::uint64_t rows() const { return rows_.size(); }
+
+  /// The mean of a candidate's losses, in [0, 1].
+  [[nodiscard]] Interval mean(std::size_t candidate) const;
+  [[nodiscard]] Sample sample(std::size_t candidate) const;
+  /// Of (candidate's loss - baseline's loss + 1) / 2.
+  [[nodiscard]] Sample difference_from_baseline(std::size_t candidate) const;
+
+  [[nodiscard]] std::string digest() const;
+  [[nodiscard]] std::string serialize() const;
+  [[nodiscard]] static SummaryState deserialize(std::string_view bytes);
+
+ private:
+  void check_new_rows(std::uint64_t first, std::uint64_t count) const;
+  [[noreturn]] void refuse_values(const Block& block, std::uint64_t first_row) const;
+  /// All but the row numbers, which do not change what can be certified.
+  [[nodiscard]] std::string serialize_content() const;
+
+  std::vector<std::string> names_;
+  SummaryOptions options_;
+  LossScale scale_;
+  CountPlan plan_;
+  LossCounts counts_;
+  RowRanges rows_;
+};
+
+/// The candidate that a user means by `name`: also "tuned" for "samples_tuned", if no other fits.
+[[nodiscard]] std::size_t find_candidate(const std::vector<std::string>& names,
+                                         const std::string& name, std::string_view option);
+
+}  // namespace riskbound::detail
