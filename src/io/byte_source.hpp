@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <future>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "support/sha256.hpp"
+
+struct gzFile_s;
+
+namespace riskbound::detail {
+
+/// A file or standard input ("-"), gunzipped if need be, read once through a growing window.
+class ByteSource {
+ public:
+  /// With `digest`, a second thread hashes the bytes as they are read.
+  ByteSource(const std::filesystem::path& path, bool digest);
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
+  ~ByteSource();
+
+  /// Converts all unconsumed bytes from that encoding to UTF-8. Call it at most once.
+  void decode_from(const std::string& encoding);
+
+  /// The bytes read and not yet consumed. `fill` invalidates the view.
+  [[nodiscard]] std::string_view window() const { return std::string_view(buffer_).substr(start_); }
+  /// Reads more into the window; false at the end of the file.
+  bool fill();
+  /// Reads until the window holds `count` bytes; false if the file ends first.
+  bool fill_to(std::size_t count);
+  void consume(std::size_t count) { start_ += count; }
+
+  /// The file's name, for messages.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// SHA-256 of the uncompressed bytes. Call it once, after the last of them was read.
+  [[nodiscard]] std::string digest();
+
+ private:
+  void decode(std::size_t from);
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+
+  std::string encoding_;
+  std::unique_ptr<void, int (*)(void*)> decoder_;
+  std::string undecoded_;
+
+  bool wants_digest_;
+  Sha256 hash_;
+  std::string being_hashed_;
+  std::future<void> hashing_;
+};
+
+/// The whole of a small file, such as a certificate, without a byte-order mark.
+[[nodiscard]] std::string read_document(const std::filesystem::path& path);
+
+}  // namespace riskbound::detail
