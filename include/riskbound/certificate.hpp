@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace riskbound {
+
+namespace detail {
+struct CertificateData;
+}
+
+/// An immutable record of one or more claims that all hold with probability at least 1 - delta.
+///
+/// It names the predictor, the theorem and its exact inputs, how delta was spent, and what the user
+/// must vouch for. The JSON form holds all of it; see docs/formats.md.
+class Certificate {
+ public:
+  /// The headline claim: an upper bound on the risk or, for scores, a lower bound on their mean.
+  [[nodiscard]] double bound() const;
+  [[nodiscard]] bool is_lower_bound() const;
+  /// True if the bound is no better than the end of the declared range.
+  [[nodiscard]] bool is_vacuous() const;
+  /// True if the bound is at least as strong as `requirement`.
+  [[nodiscard]] bool meets(double requirement) const;
+
+  /// The bound of a further claim ("excess_risk", "improvement", ...), if the certificate has it.
+  [[nodiscard]] std::optional<double> bound_on(std::string_view quantity) const;
+
+  [[nodiscard]] double empirical() const;
+  [[nodiscard]] double delta() const;
+  [[nodiscard]] std::uint64_t n() const;
+  [[nodiscard]] const std::string& method() const;
+  /// The candidate that the claim is about, where one was chosen.
+  [[nodiscard]] const std::optional<std::string>& selected() const;
+
+  /// Advice, and remarks on how the input was read.
+  [[nodiscard]] const std::vector<std::string>& notes() const;
+
+  /// A few plain lines, with every printed bound rounded outward. The notes are left out.
+  [[nodiscard]] std::string to_text() const;
+  [[nodiscard]] std::string to_json() const;
+  /// Writes the JSON atomically.
+  void save(const std::filesystem::path& path) const;
+
+  /// Reading does not check the claims: call `verify` for that.
+  /// @throws InputError if the text is no certificate, or comes from a later format.
+  [[nodiscard]] static Certificate from_json(std::string_view json);
+  [[nodiscard]] static Certificate load(const std::filesystem::path& path);
+
+  /// For the library's own use.
+  explicit Certificate(detail::CertificateData data);
+  [[nodiscard]] const detail::CertificateData& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const detail::CertificateData> data_;
+};
+
+}  // namespace riskbound

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <riskbound/certificate.hpp>
+
+#include "certificate/claim.hpp"
+
+namespace riskbound::detail {
+
+/// One reason why the headline bound differs from what was measured.
+struct GapPart {
+  std::string source;  ///< "sampling noise", "picking the best of 200".
+  double amount = 0;   ///< In the user's units.
+};
+
+/// What another method would have given. It is no claim.
+struct Alternative {
+  std::string method;
+  std::string predictor;
+  double bound = 0;
+};
+
+/// What a certificate says. docs/formats.md describes its JSON.
+struct Contents {
+  std::string job{};  ///< The command that issued it.
+  std::string method{};
+  /// "model", "candidate", "gibbs" (a fresh random draw for each prediction), "vote".
+  std::string predictor{};
+  std::optional<std::string> selected{};
+  std::uint64_t n = 0;
+  double delta = 0;
+  std::vector<Claim> claims{};  ///< Each from `prove`. The first is the headline.
+  std::vector<GapPart> gap{};
+  std::vector<std::string> assumptions{};  ///< What the user must vouch for, a sentence each.
+  std::vector<std::string> notes{};
+  std::vector<Alternative> comparison{};
+  /// Further top-level keys. `verify` reads "settings" and "data" to repeat the job.
+  Record details{};
+};
+
+struct CertificateData {
+  Contents contents;
+  Record document;  ///< As issued or read, so that saving neither loses a key nor hides an edit.
+};
+
+/// Books the claims' shares against delta, and seals the result.
+/// @throws std::logic_error if the certificate would fail `verify`.
+[[nodiscard]] Certificate issue(Contents contents);
+
+/// What is wrong with the shares of delta or with any claim, from the recorded inputs alone.
+[[nodiscard]] std::vector<std::string> find_faults(const Contents& contents);
+
+/// The assumption that every certificate makes.
+[[nodiscard]] std::string independence_assumption(std::uint64_t n);
+
+}  // namespace riskbound::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "certificate/contents.hpp"
+
+namespace riskbound::detail {
+
+/// The bound, rounded outward, with enough digits to tell it from what was measured.
+[[nodiscard]] std::string bound_text(const Claim& claim);
+
+/// "the true error rate of 'tuned' is at most 0.071".
+[[nodiscard]] std::string claim_text(const Claim& claim);
+
+/// All of a certificate that a terminal shows.
+[[nodiscard]] std::string certificate_text(const Contents& contents);
+
+}  // namespace riskbound::detail
