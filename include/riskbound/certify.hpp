@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <riskbound/certificate.hpp>
+#include <riskbound/execution.hpp>
+#include <riskbound/loss_summary.hpp>
+#include <riskbound/weights.hpp>
+
+namespace riskbound {
+
+/// All of these but `posterior` must be chosen without looking at the losses.
+struct CertifyOptions {
+  /// About the best candidate: binomial, betting, anytime, hoeffding-bentkus, chernoff, hoeffding,
+  /// bernstein, empirical-bernstein. About a random draw from a posterior: catoni, kl, linear,
+  /// mcallester, quadratic. "auto" is catoni if `lambda` is given, else kl if `posterior` is,
+  /// else binomial for a declared 0/1 loss, else betting.
+  std::string method = "auto";
+  double delta = 0.05;  ///< Chance, over samples, that any claim of the certificate is false.
+  /// Candidates tried in all, those left out of the summary included.
+  std::optional<std::uint64_t> tried{};
+  /// Occam weights, or the PAC-Bayes prior; uniform by default. It may name candidates that were
+  /// left out. Weights that add up to more than 1 are scaled down.
+  std::optional<Weights> prior{};
+  std::optional<Weights> posterior{};  ///< By default, the one that gives the least bound.
+  /// Per-example temperature: one value, or a grid that shares delta. The default depends on the
+  /// numbers of rows and candidates and on delta alone.
+  std::vector<double> lambda{};
+  bool classic = false;  ///< Use 2 sqrt(n) in place of the exact xi(n).
+  bool excess = false;   ///< Also bound the winner's excess risk over the best candidate.
+  bool compare = false;  ///< Also list what other methods would give. The list certifies nothing.
+};
+
+/// Picks the best candidate, or a posterior over candidates, and bounds its true risk.
+///
+/// If the summary has a baseline, a second claim bounds the winner's improvement on it. The claims
+/// share delta equally. Method "anytime" stays valid however the user decides when to stop adding
+/// rows; all others need the number of rows fixed beforehand.
+///
+/// Assumes: rows are i.i.d.; the candidates and options were fixed without seeing them.
+/// @throws InputError if the summary is empty, or the options contradict it or each other.
+[[nodiscard]] Certificate certify(const LossSummary& losses, const CertifyOptions& options = {},
+                                  const Execution& execution = {});
+
+}  // namespace riskbound

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <riskbound/certify.hpp>
+#include <riskbound/file_format.hpp>
+
+namespace riskbound {
+
+/// Which columns of a table play which part. By default every column is a candidate's losses.
+struct ColumnRoles {
+  std::string label{};               ///< The true label; the other columns are predictions.
+  std::string id{};                  ///< Names the example. Files and long tables are joined on it.
+  std::string candidate{};           ///< In a long table, names the candidate.
+  std::string value{};               ///< The one column that holds the loss or the prediction.
+  std::string unit{};                ///< Rows that share this value are averaged into one example.
+  std::vector<std::string> where{};  ///< "COLUMN=VALUE": only rows that meet all are read.
+  std::vector<std::string> ignore{};  ///< Columns that are no candidates.
+  bool stack = false;  ///< Several files are more rows of one table, not a candidate each.
+};
+
+/// CSV, TSV, JSON Lines or .npy files, gzipped or not; "-" is standard input.
+struct LossFiles {
+  std::vector<std::filesystem::path> paths{};
+  SummaryOptions summary{};
+  ColumnRoles roles{};
+  FileFormat format{};
+};
+
+/// Streams the files into a summary and certifies it. The certificate records their digests and
+/// how they were read. No row is ever dropped or clipped.
+/// @throws InputError with the file, line, column and value of the first thing wrong.
+[[nodiscard]] Certificate certify(const LossFiles& files, const CertifyOptions& options = {},
+                                  const Execution& execution = {});
+
+}  // namespace riskbound

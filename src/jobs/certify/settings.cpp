@@ -1,0 +1,79 @@
+#include "jobs/certify/settings.hpp"
+
+#include "certificate/contents.hpp"
+
+namespace riskbound::detail {
+
+Record to_settings(const SummaryOptions& summary, const CertifyOptions& options) {
+  Record settings{{"zero_one", summary.loss.zero_one}, {"low", summary.loss.low},
+                  {"high", summary.loss.high},         {"score", summary.loss.score},
+                  {"baseline", summary.baseline},      {"tried", options.tried},
+                  {"lambda", options.lambda},          {"classic", options.classic},
+                  {"excess", options.excess}};
+  if (options.prior) {
+    settings.set("prior",
+                 Record{{"values", options.prior->values}, {"names", options.prior->names}});
+  }
+  return settings;
+}
+
+SummaryOptions summary_options_in(const Record& settings) {
+  return {.loss = {.zero_one = settings.flag("zero_one"),
+                   .low = settings.number("low"),
+                   .high = settings.number("high"),
+                   .score = settings.flag("score")},
+          .baseline = settings.text("baseline")};
+}
+
+CertifyOptions certify_options_of(const Certificate& certificate) {
+  const Contents& contents = certificate.data().contents;
+  const Record& settings = contents.details.record("settings");
+  CertifyOptions options{.method = contents.method,
+                         .delta = contents.delta,
+                         .lambda = settings.numbers("lambda"),
+                         .classic = settings.flag("classic"),
+                         .excess = settings.flag("excess")};
+  if (settings.find("tried") != nullptr) options.tried = settings.count("tried");
+  if (settings.find("prior") != nullptr) {
+    const Record& prior = settings.record("prior");
+    options.prior = {prior.numbers("values"), prior.texts("names")};
+  }
+  if (contents.predictor == "gibbs") options.posterior = posterior_of(certificate);
+  return options;
+}
+
+Record to_settings(const ColumnRoles& roles) {
+  return {{"label", roles.label},   {"id", roles.id},      {"candidate", roles.candidate},
+          {"value", roles.value},   {"unit", roles.unit},  {"where", roles.where},
+          {"ignore", roles.ignore}, {"stack", roles.stack}};
+}
+
+ColumnRoles column_roles_in(const Record& record) {
+  return {.label = record.text("label"),
+          .id = record.text("id"),
+          .candidate = record.text("candidate"),
+          .value = record.text("value"),
+          .unit = record.text("unit"),
+          .where = record.texts("where"),
+          .ignore = record.texts("ignore"),
+          .stack = record.flag("stack")};
+}
+
+Record to_settings(const FileFormat& format) {
+  return {{"encoding", format.encoding},
+          {"separator", format.separator},
+          {"decimal", format.decimal},
+          {"header", format.header},
+          {"skip_lines", format.skip_lines}};
+}
+
+FileFormat file_format_in(const Record& record) {
+  return {.encoding = record.text("encoding"),
+          .separator = record.text("separator"),
+          .decimal = record.text("decimal"),
+          .header = record.find("header") != nullptr ? std::optional(record.flag("header"))
+                                                     : std::nullopt,
+          .skip_lines = record.count("skip_lines")};
+}
+
+}  // namespace riskbound::detail

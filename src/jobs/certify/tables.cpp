@@ -1,0 +1,69 @@
+#include "jobs/certify/tables.hpp"
+
+#include "jobs/certify/settings.hpp"
+#include "jobs/certify/task.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail {
+
+Certificate certify_tables(const LossFiles& files, const TableOpener& open,
+                           const CertifyOptions& options, const Execution& execution) {
+  check_certify_options(options);
+  for (const auto& weights : {options.prior, options.posterior}) {
+    if (weights && weights->names.empty() && !files.roles.candidate.empty()) {
+      refuse("a long table's candidates have no order, so each weight needs its candidate's name");
+    }
+  }
+  const LossesRead read = read_losses(files, open, execution);
+  Contents contents = certify_summary(read.summary, options, execution);
+  contents.notes.insert(contents.notes.begin(), read.notes.begin(), read.notes.end());
+  if (!files.roles.unit.empty()) {
+    contents.assumptions.push_back(fmt::format(
+        "One example is the mean of the rows that share a value of {}.", quote(files.roles.unit)));
+  }
+  if (!files.roles.where.empty()) {
+    contents.assumptions.push_back(
+        fmt::format("The claim is about rows with {}, a choice made beforehand.",
+                    quote_list(files.roles.where)));
+  }
+
+  Record settings = contents.details.record("settings");
+  settings.update({{"zero_one", cell_type(files).zero_one},
+                   {"roles", to_settings(files.roles)},
+                   {"file_format", to_settings(files.format)}});
+  List sources;
+  for (std::size_t i = 0; i < files.paths.size(); ++i) {
+    if (read.digests[i].empty()) continue;
+    sources.emplace_back(
+        Record{{"name", files.paths[i].filename().string()}, {"sha256", read.digests[i]}});
+  }
+  Record data = contents.details.record("data");
+  if (!sources.empty()) data.set("files", std::move(sources));
+  contents.details.update({{"settings", settings}, {"data", data}});
+  return issue(std::move(contents));
+}
+
+LossFiles loss_files_of(const Certificate& certificate, std::vector<std::filesystem::path> paths) {
+  const Record& settings = certificate.data().contents.details.record("settings");
+  LossFiles files{.paths = std::move(paths), .summary = summary_options_in(settings)};
+  if (settings.find("roles") != nullptr) {
+    files.roles = column_roles_in(settings.record("roles"));
+    files.format = file_format_in(settings.record("file_format"));
+  }
+  return files;
+}
+
+}  // namespace riskbound::detail
+
+namespace riskbound {
+
+Certificate certify(const LossFiles& files, const CertifyOptions& options,
+                    const Execution& execution) {
+  const auto open = [&](const std::filesystem::path& path, const detail::TableHints& hints) {
+    return detail::open_table(path, files.format, hints);
+  };
+  return detail::certify_tables(files, open, options, execution);
+}
+
+}  // namespace riskbound
