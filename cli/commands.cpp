@@ -1,0 +1,12 @@
+#include "commands.hpp"
+
+namespace riskbound::cli {
+
+void declare_commands(const AddCommand& add) {
+  declare_certify(add("certify", "Certify a model, or the best of many, from its losses"));
+  declare_bound(add("bound", "Compute a bound from summary numbers"));
+  declare_plan(add("plan", "Find how many examples would certify a target"));
+  declare_verify(add("verify", "Recheck a certificate"));
+}
+
+}  // namespace riskbound::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "command.hpp"
+
+/// One file each.
+namespace riskbound::cli {
+
+void declare_certify(Command command);
+void declare_bound(Command command);
+void declare_plan(Command command);
+void declare_verify(Command command);
+
+}  // namespace riskbound::cli
