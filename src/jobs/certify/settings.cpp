@@ -25,19 +25,28 @@ SummaryOptions summary_options_in(const Record& settings) {
           .baseline = settings.text("baseline")};
 }
 
-CertifyOptions certify_options_of(const Certificate& certificate) {
-  const Contents& contents = certificate.data().contents;
-  const Record& settings = contents.details.record("settings");
-  CertifyOptions options{.method = contents.method,
-                         .delta = contents.delta,
+CertifyOptions certify_options_in(const Record& settings) {
+  const auto weights = [&](std::string_view key) -> std::optional<Weights> {
+    if (settings.find(key) == nullptr) return std::nullopt;
+    return Weights{settings.record(key).numbers("values"), settings.record(key).texts("names")};
+  };
+  CertifyOptions options{.method = settings.text("method"),
+                         .delta = settings.number("delta"),
+                         .prior = weights("prior"),
+                         .posterior = weights("posterior"),
                          .lambda = settings.numbers("lambda"),
                          .classic = settings.flag("classic"),
-                         .excess = settings.flag("excess")};
+                         .excess = settings.flag("excess"),
+                         .compare = settings.flag("compare")};
   if (settings.find("tried") != nullptr) options.tried = settings.count("tried");
-  if (settings.find("prior") != nullptr) {
-    const Record& prior = settings.record("prior");
-    options.prior = {prior.numbers("values"), prior.texts("names")};
-  }
+  return options;
+}
+
+CertifyOptions certify_options_of(const Certificate& certificate) {
+  const Contents& contents = certificate.data().contents;
+  Record settings = contents.details.record("settings");
+  CertifyOptions options =
+      certify_options_in(settings.set("method", contents.method).set("delta", contents.delta));
   if (contents.predictor == "gibbs") options.posterior = posterior_of(certificate);
   return options;
 }

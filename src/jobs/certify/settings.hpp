@@ -4,11 +4,13 @@
 
 #include "support/record.hpp"
 
-/// The options of `certify` as a certificate's "settings", from which `verify` repeats the job.
+/// The options of `certify` as a record: a certificate's "settings", from which `verify` repeats
+/// the job, and the form in which Python passes them.
 namespace riskbound::detail {
 
 [[nodiscard]] Record to_settings(const SummaryOptions& summary, const CertifyOptions& options);
 [[nodiscard]] SummaryOptions summary_options_in(const Record& settings);
+[[nodiscard]] CertifyOptions certify_options_in(const Record& settings);
 /// With the certificate's own method and posterior, so that no search has to be repeated.
 [[nodiscard]] CertifyOptions certify_options_of(const Certificate& certificate);
 
