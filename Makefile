@@ -1,29 +1,54 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON ?= python3
+export CMAKE_BUILD_PARALLEL_LEVEL = $(JOBS)
+# Under one compiler name, the command and the Python package share cached objects.
+ifeq ($(origin CXX),default)
+export CXX = c++
+endif
+
 CONFIGURE = cmake -G Ninja --log-level=WARNING -S .
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: all demo test test-cpp sanitize clean
+.PHONY: all demo python test test-cpp test-python sanitize lint bench clean
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages build
 	$(CONFIGURE) -B build
-	cmake --build build -j $(JOBS) --target riskbound_command
+	cmake --build build --target riskbound_command
 
-test: test-cpp
+demo: all
+	build/bin/riskbound certify examples/digits_errors.csv --loss zero-one --output build/demo.json
+	@echo
+	build/bin/riskbound verify build/demo.json --data examples/digits_errors.csv
+
+python:
+	@scripts/install-packages build python
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	$(PIP) -r requirements-dev.txt
+	$(PIP) --no-build-isolation --editable '.[all]'
+
+test: test-cpp test-python
 
 test-cpp:
 	@scripts/install-packages build test
 	$(CONFIGURE) -B build -DRISKBOUND_TESTS=ON
-	cmake --build build -j $(JOBS)
+	cmake --build build
 	$(CTEST) build
+
+test-python: python
+	.venv/bin/python -m pytest
 
 sanitize:
 	@scripts/install-packages build test
 	$(CONFIGURE) -B build-sanitize -DRISKBOUND_TESTS=ON -DCMAKE_BUILD_TYPE=None \
 	  -DRISKBOUND_SANITIZE=address,undefined
-	cmake --build build-sanitize -j $(JOBS)
+	cmake --build build-sanitize
 	$(CTEST) build-sanitize
+
+lint:
+	scripts/lint
 
 clean:
 	rm -rf build build-* dist .venv

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "support/blocks.hpp"
 #include "support/text.hpp"
 
 namespace riskbound::detail {
@@ -99,6 +100,14 @@ std::string canonical_label(std::string_view cell, DecimalMark mark) {
   constexpr double exact_integers = 0x1p53;
   const bool whole = value && *value == std::floor(*value) && std::abs(*value) < exact_integers;
   return whole ? fmt::format("{}", static_cast<std::int64_t>(*value)) : std::string(cell);
+}
+
+std::string number_text(const Block& block, std::size_t row, std::size_t column) {
+  return visit_elements(block, [&]<class T>(const T* data) {
+    // A float's own shortest digits would read back as another double.
+    using Exact = std::conditional_t<std::is_floating_point_v<T>, double, decltype(+T{})>;
+    return fmt::format("{}", static_cast<Exact>(data[offset_of(block, row, column)]));
+  });
 }
 
 std::string to_csv_text(std::string_view text) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <riskbound/block.hpp>
+
 /// What the text of one trimmed cell means.
 namespace riskbound::detail {
 
@@ -25,6 +27,9 @@ enum class DecimalMark : std::uint8_t { unknown, point, comma };
 
 /// One spelling for cells that mean the same label or id: "1" for 1, 1.0 and True.
 [[nodiscard]] std::string canonical_label(std::string_view cell, DecimalMark mark);
+
+/// A cell that reads back as exactly this number of the block.
+[[nodiscard]] std::string number_text(const Block& block, std::size_t row, std::size_t column);
 
 /// A CSV cell that reads back as this text, and that a spreadsheet will not run as a formula.
 [[nodiscard]] std::string to_csv_text(std::string_view text);

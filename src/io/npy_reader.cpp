@@ -41,15 +41,7 @@ class NpyReader final : public TableReader {
     const auto row = take(1);
     if (!row) return false;
     texts_.resize(header_.columns);
-    visit_elements(*row, [&](const auto* data) {
-      for (std::size_t i = 0; i < texts_.size(); ++i) {
-        const auto value = data[offset_of(*row, 0, i)];
-        // A float's own shortest digits would read back as another double.
-        using Exact =
-            std::conditional_t<std::is_floating_point_v<decltype(value)>, double, decltype(+value)>;
-        texts_[i] = fmt::format("{}", static_cast<Exact>(value));
-      }
-    });
+    for (std::size_t i = 0; i < texts_.size(); ++i) texts_[i] = number_text(*row, 0, i);
     cells().assign(texts_.begin(), texts_.end());
     return true;
   }

@@ -90,6 +90,10 @@ void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
 }
 
 std::string LossRows::key(std::size_t column) const {
+  // As pandas and NumPy write a missing value. "NA" may be a country, and "null" a class.
+  if (is_any_of(table_->cell(column), {"nan", "<na>", "nat"})) {
+    table_->refuse_cell(column, "the value is missing. Fill it in");
+  }
   return canonical_label(table_->text(column), table_->decimal_mark());
 }
 

@@ -1,0 +1,39 @@
+#include <riskbound/verify.hpp>
+#include <riskbound/weights.hpp>
+
+#include "bindings.hpp"
+#include "io/atomic_file.hpp"
+
+namespace riskbound::python {
+
+void bind_certificates(nb::module_& module) {
+  nb::class_<Certificate>(module, "Certificate")
+      .def("to_text", &Certificate::to_text)
+      .def("to_json", &Certificate::to_json)
+      .def("meets", &Certificate::meets)
+      .def_static("from_json", &Certificate::from_json)
+      .def_static("load", &Certificate::load);
+  nb::class_<Verification>(module, "Verification")
+      .def("to_text", &Verification::to_text)
+      .def("to_json", &Verification::to_json);
+
+  module.def("verify", [](const Certificate& certificate) { return verify(certificate); });
+  module.def("verify_files", [](const Certificate& certificate,
+                                const std::vector<std::filesystem::path>& paths, unsigned threads) {
+    return run_released(
+        threads, [&](const Execution& execution) { return verify(certificate, paths, execution); });
+  });
+  module.def("save_posterior",
+             [](const Certificate& certificate, const std::filesystem::path& path) {
+               posterior_of(certificate).save(path);
+             });
+  module.def("load_weights", [](const std::filesystem::path& path) {
+    const Weights weights = Weights::load(path);
+    return nb::make_tuple(weights.values, weights.names);
+  });
+  module.def("write_atomically", [](const std::filesystem::path& path, const nb::bytes& bytes) {
+    detail::write_atomically(path, {bytes.c_str(), bytes.size()});
+  });
+}
+
+}  // namespace riskbound::python

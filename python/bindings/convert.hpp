@@ -1,0 +1,40 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <riskbound/block.hpp>
+#include <riskbound/execution.hpp>
+
+#include "support/record.hpp"
+
+namespace riskbound::python {
+
+namespace nb = nanobind;
+
+/// Any strides, and perhaps read-only.
+using Array = nb::ndarray<nb::ro, nb::device::cpu>;
+
+/// A view, with a vector as one column. The array must outlive it.
+[[nodiscard]] Block to_block(const Array& array);
+
+/// Options come as a dict of None, bool, numbers, text, lists and dicts.
+[[nodiscard]] detail::Record to_record(const nb::dict& options);
+
+/// Its `progress` raises KeyboardInterrupt after Ctrl-C.
+[[nodiscard]] Execution interruptible(unsigned threads);
+
+/// Runs `job(execution)` without the GIL.
+template <class Job>
+auto run_released(unsigned threads, Job job) {
+  const Execution execution = interruptible(threads);
+  const nb::gil_scoped_release released;
+  return job(execution);
+}
+
+}  // namespace riskbound::python

@@ -1,0 +1,31 @@
+"""Claims on a model's true risk that provably hold.
+
+>>> import riskbound
+>>> riskbound.certify([0] * 95 + [1] * 5, loss="zero-one").meets(0.11)
+True
+"""
+
+from ._calculators import Plan, bound, plan
+from ._certificate import Certificate
+from ._certify import certify
+from ._command import cmake_prefix
+from ._core import InputError
+from ._core import version as __version__
+from ._monitor import Monitor
+from ._summary import LossSummary
+from ._verify import Verification, verify
+
+__all__ = [
+    "Certificate",
+    "InputError",
+    "LossSummary",
+    "Monitor",
+    "Plan",
+    "Verification",
+    "__version__",
+    "bound",
+    "certify",
+    "cmake_prefix",
+    "plan",
+    "verify",
+]

@@ -1,0 +1,150 @@
+"""The best of some fitted estimators, certified on held-out examples."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone, is_regressor
+from sklearn.model_selection import ParameterGrid
+from sklearn.utils.parallel import Parallel, delayed
+
+from .._certificate import Certificate
+from .._certify import certify
+from .._core import InputError
+from .._sources import CROSS_VALIDATION
+
+Loss = str | Callable[[Any, Any, Any], ArrayLike]
+
+
+class Selection(Certificate):
+    """A certificate, with the fitted estimators that were candidates.
+
+    Refitting one, on more data too, makes a new model that the certificate says nothing about.
+    """
+
+    def __init__(self, certificate: Certificate, estimators: dict[str, Any]) -> None:
+        super().__init__(certificate._native)
+        self.estimators = estimators
+
+    @property
+    def estimator(self) -> Any:
+        """The one that the claim is about."""
+        if self.selected is None:
+            raise InputError("the claim is about a random draw from `posterior`, not one estimator")
+        return self.estimators[self.selected]
+
+
+def _labels(y: Any) -> NDArray[Any]:
+    labels = np.asarray(y)
+    missing = [row for row, label in enumerate(labels.ravel()) if str(label) in _MISSING]
+    if missing:
+        raise InputError(f"y is missing at position {missing[0]}. No example can be left out")
+    return labels.reshape(len(labels), -1)
+
+
+_MISSING = {"nan", "<NA>"}
+
+
+def _zero_one(estimator: Any, x: Any, y: Any) -> NDArray[Any]:
+    if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
+        raise InputError(
+            f"{type(estimator).__name__} is a regressor. Give loss=, a function of (estimator, "
+            "X, y) that returns each example's loss, and its range="
+        )
+    labels, predicted = _labels(y), np.asarray(estimator.predict(x))
+    predicted = predicted.reshape(len(predicted), -1)
+    if predicted.shape != labels.shape:
+        raise InputError(f"the predictions have shape {predicted.shape}, and y {labels.shape}")
+    return np.asarray((predicted != labels).any(axis=1))
+
+
+def _brier(estimator: Any, x: Any, y: Any) -> NDArray[Any]:
+    """Half the squared distance from the true label, which lies in [0, 1] for any classes."""
+    labels, probabilities = _labels(y), estimator.predict_proba(x)
+    if labels.shape != (len(probabilities), 1):
+        raise InputError(f"X has {len(probabilities)} rows, and y has shape {labels.shape}")
+    truth = labels == np.asarray(estimator.classes_)
+    unseen_class = ~truth.any(axis=1)
+    return np.asarray(
+        np.minimum((((probabilities - truth) ** 2).sum(axis=1) + unseen_class) / 2, 1)
+    )
+
+
+def _loss_function(loss: Loss) -> Callable[[Any, Any, Any], ArrayLike]:
+    known = {"zero-one": _zero_one, "brier": _brier}
+    if not callable(loss) and loss not in known:
+        raise InputError(f"loss={loss!r} is unknown. Choose zero-one, brier, or give a function")
+    return loss if callable(loss) else known[loss]
+
+
+def certify_estimators(
+    estimators: Any, X: Any, y: Any, *, loss: Loss = "zero-one", **options: Any
+) -> Selection:
+    """Certify the best of some fitted estimators on examples that none of them has seen.
+
+    Args:
+        estimators: One, a list, or a dict by name. A fitted ``GridSearchCV`` counts as one.
+        X, y: Held-out examples, used for no fitting, scaling or tuning.
+        loss: ``"zero-one"``, ``"brier"``, or a function of ``(estimator, X, y)`` that returns each
+            example's loss. Declare its ``range=`` if that is not (0, 1).
+        options: As for ``riskbound.certify``, such as ``delta``, ``tried`` and ``baseline``.
+    """
+    if "cv" in options:
+        raise InputError(CROSS_VALIDATION)
+    if hasattr(estimators, "predict"):
+        estimators = {type(estimators).__name__: estimators}
+    elif not isinstance(estimators, Mapping):
+        estimators = {f"{i}: {type(each).__name__}": each for i, each in enumerate(estimators)}
+    named = {str(name): estimator for name, estimator in estimators.items()}
+    if len(named) != len(estimators):
+        raise InputError("two estimators have the same name")
+    function = _loss_function(loss)
+    losses = {name: function(estimator, X, y) for name, estimator in named.items()}
+    declared = "zero-one" if loss == "zero-one" else None
+    names = list(losses)
+    if len({np.shape(column) for column in losses.values()} - {(len(y),)}) > 0 or not names:
+        raise InputError(f"expected estimators, and one loss for each of the {len(y)} examples")
+    table = np.array(list(losses.values())).T
+    return Selection(certify(table, names=names, loss=declared, **options), named)
+
+
+def _same_rows(a: Any, b: Any) -> bool:
+    return a is b or (np.shape(a) == np.shape(b) and not hasattr(a, "nnz") and np.array_equal(a, b))
+
+
+def certify_grid(
+    estimator: Any,
+    param_grid: Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]],
+    X_train: Any,
+    y_train: Any,
+    X: Any,
+    y: Any,
+    *,
+    loss: Loss = "zero-one",
+    n_jobs: int | None = None,
+    **options: Any,
+) -> Selection:
+    """Fit every setting of a grid on one split, and certify the best on the held-out ``X, y``.
+
+    Cross-validation cannot stand in for the held-out examples: its folds score different models,
+    each trained on the other folds' examples, and none is the refitted model that you would ship.
+
+    Args:
+        param_grid: As for ``GridSearchCV``.
+        n_jobs: Fits to run at once, as in scikit-learn.
+        loss, options: As for ``certify_estimators``.
+    """
+    if "cv" in options:
+        raise InputError(CROSS_VALIDATION)
+    if _same_rows(X_train, X):
+        raise InputError("X is the training data. Certify on examples that were held out")
+    _loss_function(loss)  # Refuses a bad name before the fitting.
+    settings = list(ParameterGrid(param_grid))
+    # The second clone copies estimators that are values in the grid.
+    models = [clone(clone(estimator).set_params(**setting)) for setting in settings]
+    fitted = Parallel(n_jobs)(delayed(model.fit)(X_train, y_train) for model in models)
+    names = [", ".join(f"{key}={value}" for key, value in s.items()) for s in settings]
+    if len(set(names)) < len(names) or not all(names):
+        names = [f"{number}: {name}".strip() for number, name in enumerate(names)]
+    return certify_estimators(dict(zip(names, fitted, strict=True)), X, y, loss=loss, **options)
