@@ -50,5 +50,9 @@ sanitize:
 lint:
 	scripts/lint
 
+bench: all python
+	$(PIP) -r bench/requirements.txt
+	.venv/bin/python bench/run.py $(ONLY)
+
 clean:
 	rm -rf build build-* dist .venv
