@@ -14,6 +14,10 @@ install(FILES ${PROJECT_BINARY_DIR}/riskboundConfigVersion.cmake DESTINATION ${c
 
 # A wheel carries the two libraries that a bare system lacks; it has zlib and OpenSSL, as Python does.
 if(SKBUILD)
+  # Unlike RUNPATH, RPATH lets a Python that brings its own OpenSSL and libstdc++, as conda's does,
+  # supply them. The system's older ones would break a later `import ssl` or `import torch`.
+  target_link_options(riskbound PRIVATE LINKER:--disable-new-dtags)
+  target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
   install(CODE "
     file(GET_RUNTIME_DEPENDENCIES LIBRARIES $<TARGET_FILE:riskbound> RESOLVED_DEPENDENCIES_VAR found
          PRE_INCLUDE_REGEXES libcsv libfmt PRE_EXCLUDE_REGEXES .)
