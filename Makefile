@@ -25,7 +25,7 @@ demo: all
 
 python:
 	@scripts/install-packages build python
-	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	scripts/make-venv $(PYTHON)
 	$(PIP) -r requirements-dev.txt
 	$(PIP) --no-build-isolation --editable '.[all]'
 
