@@ -6,6 +6,7 @@
 
 NB_MODULE(_core, module) {
   using namespace riskbound::python;
+  nb::set_leak_warnings(false);  // A traceback or a notebook may hold results until exit.
   const nb::exception<riskbound::InputError> error(module, "InputError", PyExc_ValueError);
   error.attr("__doc__") = "Bad input. The message gives the place, the value and the remedy.";
   error.attr("__module__") = "riskbound";

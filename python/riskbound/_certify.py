@@ -119,7 +119,7 @@ def certify(
     roles: dict[str, Any] = {key: "" if c is None else str(c) for key, c in columns.items()}
     roles |= {"where": _texts(where), "ignore": _texts(ignore), "stack": bool(stack)}
     declared = loss_settings(loss, range, score, baseline)
-    settings = declared | {
+    settings: dict[str, Any] = declared | {
         "method": method,
         "delta": delta,
         "tried": tried,

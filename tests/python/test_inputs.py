@@ -162,7 +162,7 @@ def test_python_and_the_command_agree_exactly(shared, command, name, options):
     flags = [part for key, value in options.items() for part in (f"--{key.rstrip('_')}", value)]
     expected = command.json("certify", path, *flags)
     assert certify(path, **options).to_dict() == expected
-    frame = pd.read_csv(path, float_precision="round_trip")
+    frame = pd.read_csv(path, dtype=str).map(float)
     for losses in (frame, frame.to_numpy(), pl.read_csv(path)):
         assert certify(losses, **options).bound == expected["bound"]
     assert riskbound.verify(certify(frame, **options), path)

@@ -3,6 +3,7 @@
 #include <compare>
 #include <ostream>
 
+#include <gtest/gtest.h>
 #include <mpfr.h>
 
 namespace riskbound::test {
@@ -64,6 +65,12 @@ class Exact {
 
   mpfr_t number_;
 };
+
+/// Never below the exact value, and at most 1e-9 above it, relatively.
+inline testing::AssertionResult just_above(double found, const Exact& exact) {
+  if (found >= exact && found <= exact * (1 + 1e-9)) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << Exact(found) << " is not just above " << exact;
+}
 
 inline Exact exact_kl(const Exact& q, const Exact& p) {
   return (q > 0 ? q * log(q / p) : 0) + (q < 1 ? (1 - q) * (log1p(-q) - log1p(-p)) : 0);
