@@ -21,7 +21,7 @@ def library_of(data: object) -> str:
 
 def as_paths(data: object) -> list[FilePath] | None:
     """The files that ``data`` names, if it is a path or a list of paths."""
-    items = list(data) if isinstance(data, list | tuple) else [data]
+    items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     return items if items and all(isinstance(item, str | os.PathLike) for item in items) else None
 
 

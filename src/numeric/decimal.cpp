@@ -22,7 +22,7 @@ std::string to_decimal(double value, Rounding direction, int digits) {
   if (inexact && (direction == Rounding::up) == (value > 0)) ++mantissa;
 
   const int exponent = std::stoi(exact.substr(exponent_at + 1));
-  const std::string scientific =
+  std::string scientific =
       fmt::format("{}{}e{}", value < 0 ? "-" : "", mantissa, exponent - digits + 1);
   if (std::abs(exponent) > 300) return scientific;
   return fmt::format("{}", std::strtod(scientific.c_str(), nullptr));

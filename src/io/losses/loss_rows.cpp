@@ -1,5 +1,9 @@
 #include "io/losses/loss_rows.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include "io/csv_sample.hpp"
 #include "support/blocks.hpp"
 #include "support/refuse.hpp"
 #include "support/text.hpp"
@@ -13,6 +17,8 @@ std::pair<std::string, std::string> split_condition(std::string_view condition) 
   return {std::string(trimmed(condition.substr(0, sign))),
           std::string(trimmed(condition.substr(sign + 1)))};
 }
+
+bool is_id_name(std::string_view name) { return is_any_of(name, {"id", "index"}); }
 
 }  // namespace
 
@@ -50,7 +56,42 @@ LossRows::LossRows(TableReader& table, const ColumnRoles& roles, const LossScale
         {table.column(name, "--where"), canonical_label(value, DecimalMark::point), {}});
     taken[conditions_.back().column] = true;
   }
+  has_first_row_ = table.next();
+  if (has_first_row_ && !label_ && !candidate_ && roles.value.empty()) set_text_aside(taken);
   find_values(roles, std::move(taken));
+}
+
+// Other text stays an error: repeated words may be the units or the candidates of a long table.
+void LossRows::set_text_aside(std::vector<bool>& taken) {
+  const std::vector<std::string>& names = table_->columns();
+  bool needs_id = !id_ && !unit_ && std::ranges::none_of(names, is_id_name);
+  for (std::size_t column = table_->has_index() ? 1 : 0; column < names.size(); ++column) {
+    const std::string_view cell = table_->cell(column);
+    const bool is_remark = is_any_of(names[column], {"remarks", "remark", "notes", "note",
+                                                     "comments", "comment", "description"});
+    const bool is_text = !is_value(cell) || (is_remark && is_missing(cell));
+    if (taken[column] || !is_text || !(is_remark || needs_id) || names.size() == 1) continue;
+    taken[column] = true;
+    text_columns_.push_back({column, fmt::format("{}, column {}: {}", table_->place(),
+                                                 quote(names[column]), quote(cell))});
+    notes_.push_back(fmt::format("{}: the column {} was taken {}.", table_->name(),
+                                 quote(names[column]),
+                                 is_remark ? "for remarks" : "to name the examples"));
+    if (is_remark) continue;
+    id_ = column;
+    needs_id = false;
+  }
+}
+
+void LossRows::check_text() const {
+  for (const TextColumn& text : text_columns_) {
+    const std::string_view cell = table_->cell(text.column);
+    if (is_missing(cell) || !is_value(cell)) continue;
+    refuse(
+        "{} is not a number, though other rows hold one. Correct it or, if the column holds no "
+        "losses, name it with --id or --ignore",
+        text.first_cell);
+  }
 }
 
 void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
@@ -60,13 +101,14 @@ void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
     if (taken[values_[0]]) refuse("--value {} already plays another part", quote(roles.value));
     taken[values_[0]] = true;
   }
+  const bool has_id = id_ || unit_;
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (taken[column]) continue;
     const bool is_index = column == 0 && table_->has_index();
-    const bool is_id = names.size() > 1 && is_any_of(names[column], {"id", "index"});
+    const bool is_id = names.size() > 1 && is_id_name(names[column]);
     // A long table's index counts its rows, which are not its examples.
     const bool names_examples = is_id || (is_index && !candidate_);
-    if (names_examples && roles.id.empty() && !unit_) id_ = column;
+    if (names_examples && !has_id) id_ = column;
     if (is_id && roles.value.empty()) {
       notes_.push_back(fmt::format("{}: the column {} was taken to name the examples.",
                                    table_->name(), quote(names[column])));
@@ -117,8 +159,9 @@ bool LossRows::passes() {
 }
 
 bool LossRows::next() {
-  while (table_->next()) {
+  while (std::exchange(has_first_row_, false) || table_->next()) {
     if (!passes()) continue;
+    check_text();
     ++rows_;
     const bool is_total =
         id_ && is_any_of(table_->cell(*id_), {"total", "sum", "mean", "average", "avg"});
@@ -134,7 +177,7 @@ bool LossRows::next() {
 }
 
 std::optional<Block> LossRows::next_block() {
-  if (values_.size() != table_->columns().size()) return std::nullopt;
+  if (has_first_row_ || values_.size() != table_->columns().size()) return std::nullopt;
   const auto block = table_->next_block();
   if (block) rows_ += block->rows;
   return block;

@@ -56,6 +56,14 @@ class LossRows {
     std::set<std::string> others;  ///< The first few, for when no row matches.
   };
 
+  struct TextColumn {
+    std::size_t column;
+    std::string first_cell;  ///< Its place and text, for when the column turns out to hold numbers.
+  };
+
+  /// Takes remarks, and one column of distinct text, out of the candidates.
+  void set_text_aside(std::vector<bool>& taken);
+  void check_text() const;
   void find_values(const ColumnRoles& roles, std::vector<bool> taken);
   [[nodiscard]] bool passes();
   [[nodiscard]] double compare_with_label(std::size_t column);
@@ -65,10 +73,12 @@ class LossRows {
   const LossScale* scale_;
   std::optional<std::size_t> label_, id_, unit_, candidate_;
   std::vector<Condition> conditions_;
+  std::vector<TextColumn> text_columns_;
   std::vector<std::size_t> values_;
   std::vector<std::string> value_names_;
   std::vector<std::string> notes_;
 
+  bool has_first_row_ = false;  ///< It was read ahead, and `next` has yet to give it.
   std::uint64_t rows_ = 0;
   std::string current_label_;
   bool case_noted_ = false;

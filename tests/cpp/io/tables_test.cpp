@@ -35,6 +35,7 @@ TEST(Tables, EverySpellingGivesTheSameResult) {
            " a , b ,,\n 1 , 0 ,,\n0.5,0.25,,\n1,1,,\n",
            ",a,b\n0,1,0\n1,0.5,0.25\n2,1,1\n",
            "ID,a,b\nq1,1,0\nq2,0.5,0.25\nq3,1,1\n",
+           "question,a,b,Notes\nwhy?,1,0,\nhow?,0.5,0.25,ok\nwho?,1,1,ok\n",
            "# a b\n1 0\n0.5 0.25\n1 1\n",
            "{\"a\":1,\"b\":false}\n\n{\"b\":0.25,\"a\":0.5}\n{\"a\":true,\"b\":1}\n",
        }) {
@@ -58,6 +59,9 @@ TEST(Tables, BadCellsAreRefusedWithTheirPlace) {
            {"a,b\n0,1\n0,1\n0\n", "line 4: the row has 1 cell"},
            {"a,b\n0,1\n0,1\n0,1,1\n", "line 4: the row has 3 cells"},
            {"a,b\n0,1\n0,1\n\"0,1\n", "line 4: a quote is unmatched"},
+           {"a,b\n#DIV/0!,1\n0,1\n", "line 2, column 'a': '#DIV/0!' is not a number"},
+           {",q,model,loss\n0,x,a,0\n1,y,b,0\n", "column 'model': 'a' is not a number"},
+           {"model,loss\na,0\nb,0\na,1\n", "the id 'a' is repeated"},
            {"a,a\n0,1\n", "two columns are named 'a'"},
            {"id,a\n7,0\n7,1\n", "the id '7' is repeated"},
            {"id,a\n1,0\n2,1\nMean,0.5\n", "named like a total"},
