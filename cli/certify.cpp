@@ -65,7 +65,8 @@ void declare_claim(Command& command, CertifyArguments& arguments) {
   command.option(
       "--method NAME", options.method,
       "auto, binomial, betting, anytime, hoeffding-bentkus, chernoff, hoeffding,\n"
-      "bernstein, empirical-bernstein; PAC-Bayes: catoni, kl, linear, mcallester, quadratic");
+      "bernstein, empirical-bernstein; PAC-Bayes: catoni, kl, linear, mcallester, quadratic;\n"
+      "for candidates that are alike: anchor, rademacher, rademacher-variance, massart, dudley");
   command.option("--tried M", options.tried, "Candidates tried in all, those left out included");
   command.option("--prior FILE", arguments.prior, "Weights of the candidates (equal)");
   command.option("--posterior FILE", arguments.posterior,
@@ -74,7 +75,12 @@ void declare_claim(Command& command, CertifyArguments& arguments) {
                  "catoni, linear: per-example temperature, or a grid that shares delta",
                  Command::Arity::repeated);
   command.flag("--classic", options.classic, "Use 2 sqrt(n), as papers print it, for xi(n)");
-  command.option("--baseline NAME", arguments.files.summary.baseline,
+  SummaryOptions& summary = arguments.files.summary;
+  command.option("--anchor NAME", summary.anchor,
+                 "The candidate that others are measured from (each row's majority or mean)");
+  command.option("--draws T", summary.draws, "Rademacher: how many draws of signs (256)");
+  command.option("--seed S", summary.seed, "Rademacher: fixes the signs (0)");
+  command.option("--baseline NAME", summary.baseline,
                  "Also bound how much better the winner is than this candidate");
   command.flag("--excess", options.excess,
                "Also bound the winner's excess risk over the best candidate");

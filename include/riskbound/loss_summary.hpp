@@ -32,13 +32,24 @@ struct SummaryOptions {
   LossType loss{};
   std::string baseline{};  ///< Also keep each candidate's paired difference from this one.
 
+  /// The methods, among those that need a larger summary, that this one must serve: anchor,
+  /// rademacher, rademacher-variance, massart, dudley; or "all", for as many as are cheap with this
+  /// number of candidates. `certify` adds what it needs when it reads the losses itself.
+  std::vector<std::string> methods{};
+  /// The candidate from which those methods measure the others. By default it is, on each example,
+  /// the majority's 0/1 loss, or the mean real loss.
+  std::string anchor{};
+  std::uint64_t draws = 256;  ///< Of random signs, for the Rademacher methods.
+  std::uint64_t seed = 0;     ///< With a row's number it fixes that row's signs.
+
   bool operator==(const SummaryOptions&) const = default;
 };
 
 /// All that `certify` needs from a table of losses, in a size that does not grow with the rows.
 ///
-/// Losses accumulate as integers, rounded to the safe side. So the order of the rows, the size of
-/// the blocks, the threads and the order of merging cannot change a certificate.
+/// Losses accumulate as integers, rounded to the safe side. So the size of the blocks, the threads
+/// and the order of merging cannot change a certificate. Nor can the order of the rows, except that
+/// random signs go by row number.
 class LossSummary {
  public:
   /// @throws InputError for no candidates, a repeated name, or a range that is empty or unbounded.

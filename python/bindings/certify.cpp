@@ -69,6 +69,9 @@ void bind_certify(nb::module_& module) {
   module.def("check_certify_options", [](const nb::dict& settings) {
     detail::check_certify_options(detail::certify_options_in(to_record(settings)));
   });
+  module.def("summary_methods", [](const nb::dict& settings) {
+    return detail::summary_options_for({}, detail::certify_options_in(to_record(settings))).methods;
+  });
   module.def("certify_summary",
              [](const LossSummary& losses, const nb::dict& settings, unsigned threads) {
                const CertifyOptions options = detail::certify_options_in(to_record(settings));

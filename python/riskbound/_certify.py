@@ -37,12 +37,12 @@ def _texts(given: str | Sequence[str]) -> list[str]:
 
 
 def _check_unchanged(summary: LossSummary, declared: dict[str, Any], roles: dict[str, Any]) -> None:
-    held, default = summary._settings(), loss_settings(None, None, False, None)
+    held, default = summary._settings(), loss_settings()
     changed = [key for key, value in declared.items() if value not in (default[key], held[key])]
     if changed or any(roles.values()):
         raise _core.InputError(
-            "a summary's loss, range, score and baseline are fixed when it is made, and its "
-            "columns play no other parts"
+            "a summary's loss, range, score, baseline, anchor, draws and seed are fixed when it is "
+            "made, and its columns play no other parts"
         )
 
 
@@ -60,6 +60,9 @@ def certify(
     posterior: Weights | None = None,
     lambda_: float | Sequence[float] | None = None,
     classic: bool = False,
+    anchor: str | None = None,
+    draws: int = 256,
+    seed: int = 0,
     baseline: str | None = None,
     excess: bool = False,
     compare: bool = False,
@@ -98,6 +101,9 @@ def certify(
         posterior: The same, for PAC-Bayes. By default, the one with the least bound.
         lambda_: The per-example temperature of catoni, or a grid of them that shares delta.
         classic: Use 2 sqrt(n), as papers print it, in place of the exact xi(n).
+        anchor: The candidate from which anchor, rademacher-variance, massart and dudley measure
+            the others. By default, each row's majority of 0/1 losses, or mean of real ones.
+        draws, seed: How many vectors of random signs the Rademacher methods draw, and which.
         baseline: Also bound how much better the winner is than this candidate.
         excess: Also bound the winner's excess risk over the best candidate.
         compare: Also list what other methods would give. The list certifies nothing.
@@ -118,7 +124,7 @@ def certify(
     columns = {"label": label, "id": id, "candidate": candidate, "value": value, "unit": unit}
     roles: dict[str, Any] = {key: "" if c is None else str(c) for key, c in columns.items()}
     roles |= {"where": _texts(where), "ignore": _texts(ignore), "stack": bool(stack)}
-    declared = loss_settings(loss, range, score, baseline)
+    declared = loss_settings(loss, range, score, baseline, anchor, draws, seed)
     settings: dict[str, Any] = declared | {
         "method": method,
         "delta": delta,
@@ -139,6 +145,7 @@ def certify(
         },
     }
     _core.check_certify_options(settings)
+    settings["methods"] = _core.summary_methods(settings)
     if isinstance(losses, LossSummary):
         _check_unchanged(losses, declared, roles)
     if names is not None and (isinstance(losses, LossSummary) or _tables.as_paths(losses)):

@@ -14,8 +14,20 @@ from . import _core, _tables
 from ._result import FilePath
 
 
+def whole_number(name: str, value: object) -> int:
+    if not isinstance(value, int | np.integer) or not 0 <= int(value) < 2**64:
+        raise _core.InputError(f"{name}={value!r} must be a whole number, from 0 to 2**64 - 1")
+    return int(value)
+
+
 def loss_settings(
-    loss: str | None, range: tuple[float, float] | None, score: bool, baseline: str | None
+    loss: str | None = None,
+    range: tuple[float, float] | None = None,
+    score: bool = False,
+    baseline: str | None = None,
+    anchor: str | None = None,
+    draws: int = 256,
+    seed: int = 0,
 ) -> dict[str, Any]:
     """What a summary keeps, as the core takes it."""
     if loss is not None and str(loss).lower().replace("_", "-") != "zero-one":
@@ -31,6 +43,9 @@ def loss_settings(
         "high": high,
         "score": bool(score),
         "baseline": "" if baseline is None else str(baseline),
+        "anchor": "" if anchor is None else str(anchor),
+        "draws": whole_number("draws", draws),
+        "seed": whole_number("seed", seed),
     }
 
 
@@ -43,11 +58,14 @@ def thread_count(threads: int | None) -> int:
 class LossSummary:
     """All that ``certify`` needs from a table of losses, in a size that does not grow with it.
 
-    The order of the rows, the batches and the merges cannot change a certificate. Summaries pickle.
+    The batches and the merges cannot change a certificate. Nor can the order of the rows, except
+    that random signs go by row number. Summaries pickle.
 
     Args:
         candidates: Their names, or their number.
-        loss, range, score, baseline: As for ``certify``.
+        methods: Those that it must serve, among the methods that need a larger summary:
+            anchor, rademacher, rademacher-variance, massart, dudley; or ``"all"``.
+        loss, range, score, baseline, anchor, draws, seed: As for ``certify``.
     """
 
     def __init__(
@@ -58,11 +76,17 @@ class LossSummary:
         range: tuple[float, float] | None = None,
         score: bool = False,
         baseline: str | None = None,
+        methods: Sequence[str] | str = (),
+        anchor: str | None = None,
+        draws: int = 256,
+        seed: int = 0,
     ) -> None:
         if isinstance(candidates, int | np.integer):
             candidates = _tables.default_names(candidates)
         names = [candidates] if isinstance(candidates, str) else [str(name) for name in candidates]
-        self._hold(_core.LossSummary(names, loss_settings(loss, range, score, baseline)))
+        settings = loss_settings(loss, range, score, baseline, anchor, draws, seed)
+        settings["methods"] = [methods] if isinstance(methods, str) else list(methods)
+        self._hold(_core.LossSummary(names, settings))
 
     def _hold(self, native: _core.LossSummary) -> "LossSummary":
         self._native = native

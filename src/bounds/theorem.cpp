@@ -12,6 +12,7 @@ const Theorem& find_theorem(std::string_view name) {
            betting_theorems,
            pac_bayes_theorems,
            excess_theorems,
+           table_theorems,
        }) {
     for (const Theorem& theorem : family()) {
       if (theorem.name == name) return theorem;

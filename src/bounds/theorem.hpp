@@ -37,6 +37,7 @@ struct Theorem {
 [[nodiscard]] std::span<const Theorem> betting_theorems();
 [[nodiscard]] std::span<const Theorem> pac_bayes_theorems();
 [[nodiscard]] std::span<const Theorem> excess_theorems();
+[[nodiscard]] std::span<const Theorem> table_theorems();
 
 [[nodiscard]] std::vector<std::string> names_of(
     std::initializer_list<std::span<const Theorem>> families);

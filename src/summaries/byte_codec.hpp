@@ -14,7 +14,9 @@ class ByteWriter {
  public:
   template <class Unsigned>
   void integer(Unsigned value) {
-    for (std::size_t i = 0; i < sizeof value; ++i) bytes_ += static_cast<char>(value >> (8 * i));
+    char part[sizeof value];
+    for (std::size_t i = 0; i < sizeof value; ++i) part[i] = static_cast<char>(value >> (8 * i));
+    bytes_.append(part, sizeof part);
   }
   void size(std::size_t value) { integer<std::uint64_t>(value); }
   void flag(bool value) { integer<std::uint8_t>(value ? 1 : 0); }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/bits/bit_products.hpp"
+#include "summaries/joint/joint_counts.hpp"
 #include "support/blocks.hpp"
 
 namespace riskbound::detail {
@@ -122,23 +124,40 @@ LossCounts::LossCounts(const CountPlan& plan) {
   } else {
     losses.resize(plan.columns);
     differences.resize(paired);
+    if (plan.joint.differences) centre_differences.resize(plan.columns + 1);
   }
+  if (plan.joint.draws > 0) sign_sums.resize((plan.joint.draws + 1) * joint_columns(plan));
+  if (plan.joint.pairs) pair_products.resize(pair_count(plan.columns));
+  if (plan.joint.centre) {
+    centre_sum.resize(1);
+    centre_distances.resize(plan.columns);
+  }
+}
+
+std::size_t LossCounts::bytes() const {
+  return (errors.size() + sign_sums.size() + pair_products.size()) * sizeof(std::uint64_t) +
+         (losses.size() + differences.size() + centre_differences.size()) * sizeof(Tally);
 }
 
 void LossCounts::merge(const LossCounts& other) {
   for_each([](auto& total, const auto& part) { total += part; }, *this, other);
 }
 
-bool count_losses(const Block& block, const LossScale& scale, const CountPlan& plan,
-                  LossCounts& counts) {
+bool count_losses(const Block& block, std::uint64_t first_row, const LossScale& scale,
+                  const CountPlan& plan, LossCounts& counts) {
+  const bool joint = !plan.joint.is_empty();
+  if (joint && plan.zero_one)
+    return count_packed(block, first_row, scale.type().score, plan, counts);
   constexpr std::size_t narrow = 16;
-  return visit_elements(block, [&](const auto* data) {
+  const bool admitted = visit_elements(block, [&](const auto* data) {
     if (!plan.zero_one) return tally_losses(data, block, scale, plan, counts);
     const bool by_row =
         block.columns >= narrow && std::abs(block.column_stride) <= std::abs(block.row_stride);
     return by_row ? count_errors_by_row(data, block, scale.type().score, plan, counts)
                   : count_errors_by_column(data, block, scale.type().score, plan, counts);
   });
+  if (admitted && joint) count_stepped(block, first_row, scale, plan, counts);
+  return admitted;
 }
 
 }  // namespace riskbound::detail

@@ -6,6 +6,7 @@
 
 #include <riskbound/block.hpp>
 
+#include "summaries/joint/joint_plan.hpp"
 #include "summaries/tally.hpp"
 
 namespace riskbound::detail {
@@ -15,6 +16,7 @@ struct CountPlan {
   std::size_t columns = 0;
   bool zero_one = false;
   std::optional<std::size_t> baseline;
+  JointPlan joint{};
 };
 
 /// The integers of a summary, one entry a candidate. Those that the plan does not need are empty.
@@ -24,8 +26,18 @@ struct LossCounts {
   std::vector<Tally> losses;
   std::vector<Tally> differences;  ///< Of (loss - baseline's loss + 1) / 2.
 
+  // For the joint methods, in the steps and the layout of joint/joint_counts.hpp.
+  std::vector<std::uint64_t> sign_sums;         ///< Of the losses whose sign is plus.
+  std::vector<std::uint64_t> centre_sum;        ///< One entry.
+  std::vector<std::uint64_t> centre_distances;  ///< Sums of squares.
+  std::vector<std::uint64_t> pair_products;     ///< By `pair_index`.
+  /// Of (loss - centre + 1) / 2, and last of the centre itself.
+  std::vector<Tally> centre_differences;
+
   explicit LossCounts(const CountPlan& plan);
   void merge(const LossCounts& other);
+  /// Roughly, in memory.
+  [[nodiscard]] std::size_t bytes() const;
 
   /// Calls visit(a, b, ...) on each integer of `first` and its peers in `rest`, in a fixed order.
   template <class Visitor, class First, class... Rest>
@@ -48,11 +60,16 @@ struct LossCounts {
     integers(&LossCounts::errors_beyond_baseline);
     tallies(&LossCounts::losses);
     tallies(&LossCounts::differences);
+    integers(&LossCounts::sign_sums);
+    integers(&LossCounts::centre_sum);
+    integers(&LossCounts::centre_distances);
+    integers(&LossCounts::pair_products);
+    tallies(&LossCounts::centre_differences);
   }
 };
 
 /// Adds the block's rows. False if `scale` does not admit some value; the counts are then spoilt.
-[[nodiscard]] bool count_losses(const Block& block, const LossScale& scale, const CountPlan& plan,
-                                LossCounts& counts);
+[[nodiscard]] bool count_losses(const Block& block, std::uint64_t first_row, const LossScale& scale,
+                                const CountPlan& plan, LossCounts& counts);
 
 }  // namespace riskbound::detail

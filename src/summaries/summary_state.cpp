@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "kernels/bits/bit_matrix.hpp"
 #include "support/blocks.hpp"
 #include "support/limits.hpp"
 #include "support/parallel.hpp"
@@ -29,7 +30,22 @@ CountPlan plan_for(const std::vector<std::string>& names, const SummaryOptions& 
     plan.baseline = find_candidate(names, options.baseline, "--baseline");
     if (names.size() < 2) refuse("--baseline needs a second candidate to compare with it");
   }
+  plan.joint = joint_plan_for(names, options);
   return plan;
+}
+
+SummaryOptions with_canonical_methods(SummaryOptions options) {
+  options.methods = canonical_methods(options.methods);
+  return options;
+}
+
+/// Enough rows to outweigh a task's overhead, and whole tiles of them.
+std::size_t task_rows_for(const CountPlan& plan) {
+  if (plan.zero_one && !plan.joint.is_empty())
+    return bit_tile_rows(plan.columns + plan.joint.draws);
+  constexpr std::size_t task_values = std::size_t{1} << 20U;
+  constexpr std::size_t row_multiple = 512;
+  return (task_values / (plan.columns + plan.joint.draws) / row_multiple + 1) * row_multiple;
 }
 
 }  // namespace
@@ -46,16 +62,19 @@ std::size_t find_candidate(const std::vector<std::string>& names, const std::str
 
 SummaryState::SummaryState(std::vector<std::string> names, SummaryOptions options)
     : names_(std::move(names)),
-      options_(std::move(options)),
+      options_(with_canonical_methods(std::move(options))),
       scale_(options_.loss),
       plan_(plan_for(names_, options_)),
       counts_(plan_) {
   if (plan_.baseline) options_.baseline = names_[*plan_.baseline];
+  if (plan_.joint.anchor) options_.anchor = names_[*plan_.joint.anchor];
 }
 
 void SummaryState::check_new_rows(std::uint64_t first, std::uint64_t count) const {
-  if (count > limits::summary_rows - rows() || first > UINT64_MAX - count) {
-    refuse("a summary is limited to {} rows", with_commas(limits::summary_rows));
+  const bool stepped = !plan_.zero_one && !plan_.joint.is_empty();
+  const std::uint64_t limit = stepped ? limits::stepped_rows : limits::summary_rows;
+  if (count > limit - rows() || first > UINT64_MAX - count) {
+    refuse("a summary is limited to {} rows", with_commas(limit));
   }
   if (const auto shared = rows_.overlap(first, count)) {
     refuse(
@@ -86,21 +105,20 @@ void SummaryState::add(const Block& block, std::optional<std::uint64_t> first_ro
   const std::uint64_t first = first_row.value_or(rows_.end());
   check_new_rows(first, block.rows);
 
-  constexpr std::size_t task_values = std::size_t{1} << 20U;
-  constexpr std::size_t row_multiple = 512;
-  const std::size_t task_rows = (task_values / block.columns / row_multiple + 1) * row_multiple;
+  const std::size_t task_rows = task_rows_for(plan_);
   const std::size_t tasks = (block.rows + task_rows - 1) / task_rows;
   // Each worker counts apart, so wide tables get fewer workers.
-  constexpr std::size_t most_tallies = 100'000;
+  constexpr std::size_t most_bytes = std::size_t{256} << 20U;
   Execution limited = execution;
-  limited.threads =
-      worker_count(execution, std::min(tasks, most_tallies / (counts_.losses.size() + 1)));
+  limited.threads = worker_count(execution, std::min(tasks, most_bytes / counts_.bytes()));
 
-  std::vector<LossCounts> parts(limited.threads, LossCounts(plan_));
+  std::vector<LossCounts> parts;
+  while (parts.size() < limited.threads) parts.emplace_back(plan_);
   parallel_for(tasks, limited, [&](std::size_t task, unsigned worker) {
     const std::size_t start = task * task_rows;
     const Block part = slice_rows(block, start, std::min(task_rows, block.rows - start));
-    if (!count_losses(part, scale_, plan_, parts[worker])) refuse_values(part, first + start);
+    if (!count_losses(part, first + start, scale_, plan_, parts[worker]))
+      refuse_values(part, first + start);
   });
   for (const LossCounts& part : parts) counts_.merge(part);
   rows_.insert(first, block.rows);
@@ -109,7 +127,7 @@ void SummaryState::add(const Block& block, std::optional<std::uint64_t> first_ro
 void SummaryState::append_checked(const Block& block, const LossScale& scale) {
   const std::uint64_t first = rows_.end();
   check_new_rows(first, block.rows);
-  if (!count_losses(block, scale, plan_, counts_)) refuse_values(block, first);
+  if (!count_losses(block, first, scale, plan_, counts_)) refuse_values(block, first);
   rows_.insert(first, block.rows);
 }
 
@@ -120,6 +138,10 @@ void SummaryState::merge(const SummaryState& other) {
   }
   if (options_.loss != other.options_.loss) {
     refuse("cannot merge summaries that declare different ranges or loss types");
+  }
+  if (options_.seed != other.options_.seed) {
+    refuse("cannot merge summaries made with different seeds: {} against {}", options_.seed,
+           other.options_.seed);
   }
   if (options_ != other.options_) refuse("cannot merge summaries made with different options");
   check_new_rows(rows_.end(), other.rows());

@@ -20,6 +20,11 @@ std::string SummaryState::serialize_content() const {
   out.number(options_.loss.high);
   out.flag(options_.loss.score);
   out.text(options_.baseline);
+  out.size(options_.methods.size());
+  for (const std::string& method : options_.methods) out.text(method);
+  out.text(options_.anchor);
+  out.size(options_.draws);
+  out.size(options_.seed);
   out.size(rows());
   LossCounts::for_each([&](auto count) { out.integer(count); }, counts_);
   return out.bytes();
@@ -60,6 +65,10 @@ SummaryState SummaryState::deserialize(std::string_view bytes) {
   options.loss.high = in.number();
   options.loss.score = in.flag();
   options.baseline = in.text();
+  for (std::uint64_t count = in.size(); count > 0; --count) options.methods.push_back(in.text());
+  options.anchor = in.text();
+  options.draws = in.size();
+  options.seed = in.size();
   SummaryState state(std::move(names), options);
   const std::uint64_t rows = in.size();
   LossCounts::for_each([&]<class Count>(Count& count) { count = in.integer<Count>(); },

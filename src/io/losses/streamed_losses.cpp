@@ -1,5 +1,6 @@
 #include "io/losses/streamed_losses.hpp"
 
+#include <bit>
 #include <charconv>
 
 #include "support/refuse.hpp"
@@ -40,8 +41,10 @@ void StreamedLosses::read(LossRows& rows) {
     if (execution_->progress) execution_->progress(summary.rows());
   };
   const std::size_t width = summary.names().size();
+  // A batch costs the joint methods a pass over their counts, so theirs are larger.
+  const std::size_t values = std::size_t{1} << (summary.plan().joint.is_empty() ? 18U : 21U);
   const std::size_t capacity =
-      width * std::clamp<std::size_t>((std::size_t{1} << 18U) / width, 16, 4096);
+      width * std::clamp<std::size_t>(std::bit_floor(values / width), 16, 4096);
   std::vector<double> batch(capacity);
   std::size_t filled = 0;
   for (;;) {

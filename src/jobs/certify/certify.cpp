@@ -10,7 +10,10 @@ namespace riskbound::detail {
 namespace {
 
 std::vector<std::string> method_names() {
-  return names_of({concentration_theorems(), betting_theorems(), pac_bayes_theorems()});
+  std::vector<std::string> names =
+      names_of({concentration_theorems(), betting_theorems(), pac_bayes_theorems()});
+  names.insert(names.end(), joint_methods().begin(), joint_methods().end());
+  return names;
 }
 
 /// Only the options and the declared loss type decide, never the losses.
@@ -25,7 +28,9 @@ std::string resolve_method(const CertifyOptions& options, bool zero_one) {
 }
 
 Contents run_method(const CertifyTask& task, const std::string& method) {
-  return is_pac_bayes(method) ? certify_gibbs(task, method) : certify_winner(task, method);
+  if (is_pac_bayes(method)) return certify_gibbs(task, method);
+  if (is_joint(method)) return certify_joint(task, method);
+  return certify_winner(task, method, union_bounds(task, method));
 }
 
 void add_further_claims(const CertifyTask& task, Contents& contents) {
@@ -54,6 +59,7 @@ std::vector<Alternative> compare_methods(const CertifyTask& task) {
   std::vector<Alternative> table;
   for (const std::string& method : method_names()) {
     if (method == "binomial" && !task.losses.plan().zero_one) continue;
+    if (is_joint(method) && joint_obstacle(task, method)) continue;
     const Contents other = run_method(task, method);
     table.push_back({method, is_pac_bayes(method) ? "a random draw" : quote(other.selected.value()),
                      other.claims.front().bound});
@@ -72,9 +78,11 @@ std::vector<std::string> assumptions(const CertifyTask& task, const std::string&
               : fmt::format("The {} candidates are all that were tried, and were made without "
                             "these examples.",
                             with_commas(tried)),
-          fmt::format("The method{}{} {} fixed before the losses were seen.",
+          fmt::format("The method{}{}{}{} {} fixed before the losses were seen.",
                       task.options.prior ? ", the prior" : "",
                       task.options.lambda.empty() ? "" : ", lambda",
+                      is_joint(method) && task.losses.plan().joint.anchor ? ", the anchor" : "",
+                      method.starts_with("rademacher") ? ", the seed, the draws" : "",
                       method == "anytime" ? "and delta were" : "and n were")};
 }
 

@@ -10,6 +10,10 @@ Record to_settings(const SummaryOptions& summary, const CertifyOptions& options)
                   {"baseline", summary.baseline},      {"tried", options.tried},
                   {"lambda", options.lambda},          {"classic", options.classic},
                   {"excess", options.excess}};
+  settings.update({{"methods", summary.methods},
+                   {"anchor", summary.anchor},
+                   {"draws", summary.draws},
+                   {"seed", summary.seed}});
   if (options.prior) {
     settings.set("prior",
                  Record{{"values", options.prior->values}, {"names", options.prior->names}});
@@ -22,7 +26,11 @@ SummaryOptions summary_options_in(const Record& settings) {
                    .low = settings.number("low"),
                    .high = settings.number("high"),
                    .score = settings.flag("score")},
-          .baseline = settings.text("baseline")};
+          .baseline = settings.text("baseline"),
+          .methods = settings.texts("methods"),
+          .anchor = settings.text("anchor"),
+          .draws = settings.count("draws"),
+          .seed = settings.count("seed")};
 }
 
 CertifyOptions certify_options_in(const Record& settings) {

@@ -15,7 +15,9 @@ Certificate certify_tables(const LossFiles& files, const TableOpener& open,
       refuse("a long table's candidates have no order, so each weight needs its candidate's name");
     }
   }
-  const LossesRead read = read_losses(files, open, execution);
+  LossFiles needed = files;
+  needed.summary = summary_options_for(files.summary, options);
+  const LossesRead read = read_losses(needed, open, execution);
   Contents contents = certify_summary(read.summary, options, execution);
   contents.notes.insert(contents.notes.begin(), read.notes.begin(), read.notes.end());
   if (!files.roles.unit.empty()) {

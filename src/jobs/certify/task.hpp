@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <riskbound/certify.hpp>
 
 #include "certificate/contents.hpp"
+#include "certificate/gap.hpp"
 #include "jobs/certify/candidate_weights.hpp"
 #include "summaries/summary_state.hpp"
 
@@ -28,9 +31,32 @@ struct CertifyTask {
   [[nodiscard]] Claim headline(std::string_view predictor) const;
 };
 
+/// A bound for each candidate. They hold together, hence for whichever is picked.
+struct CandidateBounds {
+  std::string theorem;
+  std::function<Record(std::size_t candidate)> inputs;
+  bool follows_errors = true;  ///< 0/1 candidates of equal errors and weight have equal bounds.
+  std::string spent_on;
+  Cost selection;
+};
+
+/// A theorem on one variable, for each candidate at its share of delta.
+[[nodiscard]] CandidateBounds union_bounds(const CertifyTask& task, const std::string& theorem);
+
 /// Each fills in the method, the predictor, the headline claim, its gap and the "candidates".
-[[nodiscard]] Contents certify_winner(const CertifyTask& task, const std::string& method);
+[[nodiscard]] Contents certify_winner(const CertifyTask& task, const std::string& method,
+                                      const CandidateBounds& each);
+[[nodiscard]] Contents certify_joint(const CertifyTask& task, const std::string& method);
 [[nodiscard]] Contents certify_gibbs(const CertifyTask& task, const std::string& method);
+
+/// Whether it is one of `joint_methods`.
+[[nodiscard]] bool is_joint(const std::string& method);
+/// Why the task cannot use that joint method, if it cannot.
+[[nodiscard]] std::optional<std::string> joint_obstacle(const CertifyTask& task,
+                                                        const std::string& method);
+/// Adds the methods that a summary must serve to be certified with these options.
+[[nodiscard]] SummaryOptions summary_options_for(SummaryOptions summary,
+                                                 const CertifyOptions& options);
 
 /// The inputs of a theorem on one variable, with those of its union.
 [[nodiscard]] Record sample_inputs(const std::string& theorem, const Sample& sample,

@@ -1,4 +1,4 @@
-// A bound on each candidate at its share of delta. They hold together, hence for the winner.
+// A bound on each candidate. They hold together, hence for the winner.
 #include <map>
 #include <numeric>
 
@@ -13,18 +13,12 @@
 namespace riskbound::detail {
 namespace {
 
-Record inputs_for(const CertifyTask& task, const std::string& method, std::size_t candidate) {
-  return sample_inputs(method, task.losses.sample(candidate), task.prior.union_inputs(candidate),
-                       task.claim_delta);
-}
-
-std::vector<double> unit_bounds(const CertifyTask& task, const std::string& method) {
+std::vector<double> unit_bounds(const CertifyTask& task, const CandidateBounds& each) {
   const std::size_t count = task.losses.names().size();
-  // 0/1 candidates with the same count of errors and the same weight have the same bound.
   std::vector<std::size_t> twin(count);
   std::iota(twin.begin(), twin.end(), 0);
   std::map<std::pair<std::uint64_t, double>, std::size_t> first_with;
-  for (std::size_t c = 0; task.losses.plan().zero_one && c < count; ++c) {
+  for (std::size_t c = 0; task.losses.plan().zero_one && each.follows_errors && c < count; ++c) {
     const std::pair key{task.losses.counts().errors[c], task.prior.weight(c)};
     twin[c] = first_with.emplace(key, c).first->second;
   }
@@ -33,7 +27,7 @@ std::vector<double> unit_bounds(const CertifyTask& task, const std::string& meth
   parallel_for((count + batch - 1) / batch, task.execution, [&](std::size_t part, unsigned) {
     for (std::size_t c = part * batch; c < std::min((part + 1) * batch, count); ++c) {
       if (twin[c] != c) continue;
-      bounds[c] = certified_bound(method, inputs_for(task, method, c), task.claim_delta);
+      bounds[c] = certified_bound(each.theorem, each.inputs(c), task.claim_delta);
     }
   });
   for (std::size_t c = 0; c < count; ++c) bounds[c] = bounds[twin[c]];
@@ -82,28 +76,38 @@ Record sample_inputs(const std::string& theorem, const Sample& sample, Record un
   return inputs;
 }
 
-Contents certify_winner(const CertifyTask& task, const std::string& method) {
-  const std::vector<std::string>& names = task.losses.names();
-  const std::vector<double> bounds = unit_bounds(task, method);
-  const std::size_t winner = pick_winner(task, bounds);
-  const bool alone = task.prior.tried() == 1;
+CandidateBounds union_bounds(const CertifyTask& task, const std::string& theorem) {
   const std::string tried = with_commas(task.prior.tried());
+  return {
+      .theorem = theorem,
+      .inputs =
+          [&task, theorem](std::size_t c) {
+            return sample_inputs(theorem, task.losses.sample(c), task.prior.union_inputs(c),
+                                 task.claim_delta);
+          },
+      .spent_on = task.prior.tried() == 1
+                      ? "this bound"
+                      : fmt::format("bounds for all {} candidates, {}", tried,
+                                    task.prior.is_uniform() ? "equally" : "by their prior weights"),
+      .selection = {"picking the best of " + tried, {{"tried", 1}, {"prior_weight", 1}}}};
+}
+
+Contents certify_winner(const CertifyTask& task, const std::string& method,
+                        const CandidateBounds& each) {
+  const std::vector<std::string>& names = task.losses.names();
+  const std::vector<double> bounds = unit_bounds(task, each);
+  const std::size_t winner = pick_winner(task, bounds);
 
   Claim claim = task.headline(quote(names[winner]));
-  claim.theorem = method;
-  claim.inputs = inputs_for(task, method, winner);
+  claim.theorem = each.theorem;
+  claim.inputs = each.inputs(winner);
   claim.empirical = task.empirical(winner);
-  claim.spent_on =
-      alone ? "this bound"
-            : fmt::format("bounds for all {} candidates, {}", tried,
-                          task.prior.is_uniform() ? "equally" : "by their prior weights");
+  claim.spent_on = each.spent_on;
   Contents contents{.method = method,
-                    .predictor = alone ? "model" : "candidate",
+                    .predictor = task.prior.tried() == 1 ? "model" : "candidate",
                     .selected = names[winner],
                     .claims = {prove(std::move(claim))}};
-  contents.gap =
-      explain_gap(contents.claims.front(), task.options.delta,
-                  {{"picking the best of " + tried, {{"tried", 1}, {"prior_weight", 1}}}});
+  contents.gap = explain_gap(contents.claims.front(), task.options.delta, {each.selection});
   List candidates;
   for (std::size_t c = 0; c < names.size(); ++c) {
     candidates.emplace_back(Record{{"name", names[c]},
