@@ -7,6 +7,7 @@ void declare_commands(const AddCommand& add) {
   declare_bound(add("bound", "Compute a bound from summary numbers"));
   declare_plan(add("plan", "Find how many examples would certify a target"));
   declare_verify(add("verify", "Recheck a certificate"));
+  declare_report(add("report", "Write a result as one HTML page"));
 }
 
 }  // namespace riskbound::cli

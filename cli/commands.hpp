@@ -9,5 +9,6 @@ void declare_certify(Command command);
 void declare_bound(Command command);
 void declare_plan(Command command);
 void declare_verify(Command command);
+void declare_report(Command command);
 
 }  // namespace riskbound::cli

@@ -10,6 +10,7 @@
 #include <riskbound/loss_files.hpp>
 #include <riskbound/loss_summary.hpp>
 #include <riskbound/plan.hpp>
+#include <riskbound/report.hpp>
 #include <riskbound/verify.hpp>
 #include <riskbound/version.hpp>
 #include <riskbound/weights.hpp>

@@ -1,8 +1,11 @@
+#include <riskbound/report.hpp>
 #include <riskbound/verify.hpp>
 #include <riskbound/weights.hpp>
 
 #include "bindings.hpp"
 #include "io/atomic_file.hpp"
+#include "io/byte_source.hpp"
+#include "jobs/report.hpp"
 
 namespace riskbound::python {
 
@@ -31,6 +34,11 @@ void bind_certificates(nb::module_& module) {
     const Weights weights = Weights::load(path);
     return nb::make_tuple(weights.values, weights.names);
   });
+  module.def("report", &report);
+  module.def("notebook_view", [](std::string_view json) {
+    return detail::as_fragment(detail::make_report(json, "the result").content);
+  });
+  module.def("read_document", &detail::read_document);
   module.def("write_atomically", [](const std::filesystem::path& path, const nb::bytes& bytes) {
     detail::write_atomically(path, {bytes.c_str(), bytes.size()});
   });

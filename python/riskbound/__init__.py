@@ -12,6 +12,7 @@ from ._command import cmake_prefix
 from ._core import InputError
 from ._core import version as __version__
 from ._monitor import Monitor
+from ._report import report
 from ._summary import LossSummary
 from ._verify import Verification, verify
 
@@ -27,5 +28,6 @@ __all__ = [
     "certify",
     "cmake_prefix",
     "plan",
+    "report",
     "verify",
 ]

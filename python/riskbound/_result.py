@@ -1,6 +1,5 @@
 """What every result has in common."""
 
-import html
 import json
 import os
 from typing import Any
@@ -56,4 +55,4 @@ class Result:
         return f"<{type(self).__name__}: {self._text.splitlines()[0].rstrip('.,')}>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return _core.notebook_view(self._json)

@@ -86,6 +86,13 @@ Record without_details(const Contents& contents) {
 
 }  // namespace
 
+void check_format(const Record& result) {
+  if (result.count("format") != json_format) {
+    refuse("it has format {}, and this release reads up to {}. Upgrade riskbound",
+           result.count("format"), json_format);
+  }
+}
+
 std::string seal_of(Record document) {
   document.erase("seal");
   return digest_of(std::move(document));
@@ -100,10 +107,7 @@ Record to_document(const Contents& contents) {
 Contents from_document(const Record& document) {
   if (document.text("kind") != "certificate")
     refuse("its kind is {}", quote(document.text("kind")));
-  if (document.count("format") != json_format) {
-    refuse("it has format {}, and this release reads up to {}. Upgrade riskbound",
-           document.count("format"), json_format);
-  }
+  check_format(document);
   Contents contents{.job = document.text("job"),
                     .method = document.text("method"),
                     .predictor = document.text("predictor"),

@@ -11,6 +11,9 @@ namespace riskbound::detail {
 /// The "format" of every JSON result.
 inline constexpr int json_format = 1;
 
+/// @throws InputError if a result has a later format.
+void check_format(const Record& result);
+
 /// Sealed.
 [[nodiscard]] Record to_document(const Contents& contents);
 

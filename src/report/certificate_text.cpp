@@ -16,18 +16,10 @@ int digits_for(const Claim& claim) {
   return resolution > 100 && resolution < 1e12 ? static_cast<int>(std::log10(resolution)) + 3 : 4;
 }
 
-std::string outward_text(double bound, const Claim& claim) {
-  return to_decimal(bound, claim.scale.falls() ? Rounding::down : Rounding::up, digits_for(claim));
-}
-
 void add_section(std::string& text, std::string_view title, const std::vector<std::string>& lines) {
   for (const std::string& line : lines) {
     text += fmt::format("  {:<10} {}\n", &line == lines.data() ? title : "", printable(line));
   }
-}
-
-std::string measured_text(const Claim& claim) {
-  return fmt::format("{:.{}g}", claim.empirical, digits_for(claim));
 }
 
 std::vector<std::string> gap_lines(const Contents& contents) {
@@ -52,6 +44,14 @@ std::string comparison_text(const Contents& contents) {
 }
 
 }  // namespace
+
+std::string outward_text(double bound, const Claim& claim) {
+  return to_decimal(bound, claim.scale.falls() ? Rounding::down : Rounding::up, digits_for(claim));
+}
+
+std::string measured_text(const Claim& claim) {
+  return fmt::format("{:.{}g}", claim.empirical, digits_for(claim));
+}
 
 std::string bound_text(const Claim& claim) { return outward_text(claim.bound, claim); }
 

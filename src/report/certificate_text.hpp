@@ -8,6 +8,9 @@ namespace riskbound::detail {
 
 /// The bound, rounded outward, with enough digits to tell it from what was measured.
 [[nodiscard]] std::string bound_text(const Claim& claim);
+/// Another bound in the claim's direction and to its digits.
+[[nodiscard]] std::string outward_text(double bound, const Claim& claim);
+[[nodiscard]] std::string measured_text(const Claim& claim);
 
 /// "the true error rate of 'tuned' is at most 0.071".
 [[nodiscard]] std::string claim_text(const Claim& claim);

@@ -1,0 +1,17 @@
+"""The HTML report."""
+
+from . import _core
+from ._result import FilePath, Result
+
+
+def report(result: Result | FilePath, output: FilePath | None = None) -> str:
+    """Return one self-contained HTML page for a result, or for the file that holds one.
+
+    With ``output``, also write it there, atomically. A certificate is verified first, without its
+    data; if that fails, the page says so and shows none of its claims.
+    """
+    text = result.to_json() if isinstance(result, Result) else _core.read_document(result)
+    page = _core.report(text)
+    if output is not None:
+        _core.write_atomically(output, page.encode())
+    return page

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/html/html.hpp"
+#include "support/record.hpp"
+
+namespace riskbound::detail {
+
+/// What a page and a notebook cell both show.
+struct Report {
+  std::string title;
+  Html content;
+  bool valid = true;  ///< False for a certificate that fails `verify`.
+  Record result;
+};
+
+/// `source` names the JSON in a refusal.
+[[nodiscard]] Report make_report(std::string_view result_json, std::string_view source);
+
+}  // namespace riskbound::detail
