@@ -70,6 +70,15 @@ def test_dask_partitions_change_no_bit(cluster_client, losses, loss):
             )
 
 
+def test_rows_keep_their_signs_however_they_are_spelled(tmp_path):
+    # Lines of bare digits take a faster way through the reader than the others.
+    lines = [",".join(map(str, row)) for row in ERRORS.astype(int)]
+    lines[700::500] = [line + ".0" for line in lines[700::500]]
+    (tmp_path / "mixed.csv").write_text("\n".join(lines))
+    options = {"loss": "zero-one", "method": "rademacher"}
+    assert certify(tmp_path / "mixed.csv", **options).bound == certify(ERRORS, **options).bound
+
+
 def test_summaries_merge_only_under_one_seed():
     def part(first, end, seed):
         summary = LossSummary(20, loss="zero-one", methods="rademacher", seed=seed)

@@ -47,8 +47,12 @@ void StreamedLosses::read(LossRows& rows) {
       width * std::clamp<std::size_t>(std::bit_floor(values / width), 16, 4096);
   std::vector<double> batch(capacity);
   std::size_t filled = 0;
+  const auto flush = [&] {
+    append(Block::row_major(batch.data(), std::exchange(filled, 0) / width, width));
+  };
   for (;;) {
     if (const auto block = rows.next_block()) {
+      if (filled > 0) flush();  // Rows must keep their order: random signs go by their numbers.
       try {
         append(*block);
       } catch (const InputError&) {
@@ -60,10 +64,9 @@ void StreamedLosses::read(LossRows& rows) {
     if (!rows.next()) break;
     if (const auto& id = rows.id_column()) check_new_id(rows, *id);
     for (std::size_t c = 0; c < width; ++c) batch[filled++] = rows.value(c);
-    if (filled == capacity)
-      append(Block::row_major(batch.data(), std::exchange(filled, 0) / width, width));
+    if (filled == capacity) flush();
   }
-  append(Block::row_major(batch.data(), filled / width, width));
+  flush();
 }
 
 }  // namespace riskbound::detail
