@@ -27,7 +27,8 @@ add_library(riskbound_internal INTERFACE)
 target_include_directories(riskbound_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(
   riskbound_internal
-  INTERFACE -ffp-contract=off -fno-fast-math -fno-math-errno -fno-semantic-interposition
+  INTERFACE -ffp-contract=off -fno-fast-math -fno-math-errno -fno-trapping-math
+            -fno-semantic-interposition
             -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
             # g++ 12 reports overlaps in std::string that cannot happen (GCC bug 105329).
             $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

@@ -9,6 +9,7 @@
 #include <boost/math/tools/roots.hpp>
 
 #include "bounds/theorem.hpp"
+#include "kernels/log_growth.hpp"
 #include "numeric/log_sum_exp.hpp"
 #include "numeric/roots.hpp"
 #include "support/refuse.hpp"
@@ -72,25 +73,20 @@ class Mixture {
 
   /// A lower bound on ln(wealth) - level at that mean, and its slope.
   [[nodiscard]] std::pair<double, double> margin(double mean) const {
-    // The argument of log1p rounds four times; as it is above -8/9, that moves a term by under 15
-    // roundings. log1p and the weight add at most 10, and the sum one for each point.
-    const double relative_error = static_cast<double>(points_.size() + 32) * unit_roundoff;
+    // A gain rounds four times; as it is above -8/9, that moves its logarithm by under 15
+    // roundings. The weight adds one, the sum one for each point, and this estimate's own error a
+    // few.
+    const double relative_error =
+        static_cast<double>(points_.size() + log_growth_roundings + 22) * unit_roundoff;
     std::vector<Interval> logs;
     std::vector<double> slopes;
     for (const Bet& bet : bets_) {
       const double stake = bet.fraction / (1 - mean);
-      double sum = 0;
-      double magnitude = 0x1p-900;  // Covers underflow.
-      double slope = 0;
-      for (std::size_t i = 0; i < points_.size(); ++i) {
-        const double gain = stake * (mean - points_[i]);
-        const double term = weights_[i] * std::log1p(gain);
-        sum += term;
-        magnitude += std::abs(term);
-        slope += weights_[i] * (1 - points_[i]) / (1 + gain);
-      }
-      logs.emplace_back(add_down(add_down(sum, -magnitude * relative_error), bet.log_weight));
-      slopes.push_back(slope * stake / (1 - mean));
+      const LogGrowth growth = log_growth(points_, weights_, mean, stake);
+      constexpr double underflow = 0x1p-950;
+      const double error = growth.magnitude * relative_error + underflow;
+      logs.emplace_back(add_down(add_down(growth.sum, -error), bet.log_weight));
+      slopes.push_back(growth.slope * stake / (1 - mean));
     }
     const double log_wealth = log_sum_exp(logs).lo;
     double slope = 0;

@@ -25,14 +25,15 @@ class LossScale {
   explicit LossScale(const LossType& type);
 
   [[nodiscard]] bool admits(double value) const {
-    return type_.zero_one ? value == 0 || value == 1 : value >= type_.low && value <= type_.high;
+    return type_.zero_one ? value == 0 || value == 1 : spans(value);
   }
+  [[nodiscard]] bool spans(double value) const { return value >= type_.low && value <= type_.high; }
   /// What is wrong with a value that is not admitted, and the remedy.
   [[nodiscard]] std::string complaint(double value) const;
 
-  /// The value must be admitted.
+  /// Of a value that is not admitted it gives some loss, so a loop may check afterwards.
   [[nodiscard]] FixedLoss to_fixed(double value) const {
-    const double steps = std::min((value - origin_) * steps_per_unit_, 0x1p62);
+    const double steps = std::min(std::max(0.0, (value - origin_) * steps_per_unit_), 0x1p62);
     const auto whole = static_cast<std::int64_t>(steps);
     return static_cast<FixedLoss>(whole + (static_cast<double>(whole) < steps ? 1 : 0));
   }

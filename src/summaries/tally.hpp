@@ -13,22 +13,27 @@ namespace riskbound::detail {
 /// grid so that the mean is kept, which can only lower the sum of a concave function.
 struct Tally {
   static constexpr unsigned cells = 256;
-  static constexpr unsigned weight_bits = 24;  ///< One loss has weight 2^24.
-  static constexpr unsigned coarse_bits = 32;  ///< The histogram and squares round up to 2^-32.
+  static constexpr unsigned weight_bits = 24;
+  static constexpr std::uint64_t whole_weight = std::uint64_t{1} << weight_bits;  ///< Of one loss.
+  static constexpr unsigned dropped_bits = fixed_bits - 32;
 
   Wide sum = 0;      ///< In steps of 2^-62.
   Wide squares = 0;  ///< In steps of 2^-64.
   /// The weight at i / 256. The last entry stays 0; it spares `add` a branch.
   std::array<std::uint64_t, cells + 2> weights{};
 
+  /// Rounded up to steps of 2^-32, for the histogram and the squares.
+  static std::uint64_t coarse_of(FixedLoss loss) {
+    return (loss + (std::uint64_t{1} << dropped_bits) - 1) >> dropped_bits;
+  }
+
   void add(FixedLoss loss) {
-    constexpr unsigned dropped = fixed_bits - coarse_bits;
-    const std::uint64_t coarse = (loss + (std::uint64_t{1} << dropped) - 1) >> dropped;
+    const std::uint64_t coarse = coarse_of(loss);
     const std::uint64_t cell = coarse >> weight_bits;
     const std::uint64_t upper_share = coarse - (cell << weight_bits);
     sum += loss;
     squares += Wide{coarse} * coarse;
-    weights[cell] += (std::uint64_t{1} << weight_bits) - upper_share;
+    weights[cell] += whole_weight - upper_share;
     weights[cell + 1] += upper_share;
   }
 };
