@@ -2,6 +2,9 @@
 
 #include <iterator>
 
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
 namespace riskbound::detail {
 
 std::optional<std::uint64_t> RowRanges::overlap(std::uint64_t first, std::uint64_t count) const {
@@ -10,6 +13,24 @@ std::optional<std::uint64_t> RowRanges::overlap(std::uint64_t first, std::uint64
   if (after != runs_.begin() && std::prev(after)->second > first) return first;
   if (after != runs_.end() && after->first - first < count) return after->first;
   return std::nullopt;
+}
+
+void RowRanges::check_new(std::uint64_t first, std::uint64_t count, std::uint64_t limit) const {
+  if (count > limit - size_ || first > UINT64_MAX - count) {
+    refuse("a summary is limited to {} rows", with_commas(limit));
+  }
+  if (const auto shared = overlap(first, count)) {
+    refuse(
+        "the rows overlap: row number {} would count twice. Where batches hold different "
+        "examples, number them apart with first_row",
+        *shared);
+  }
+}
+
+void RowRanges::merge(const RowRanges& other, std::uint64_t limit) {
+  check_new(end(), other.size(), limit);
+  for (const auto& [first, last] : other.runs()) check_new(first, last - first, limit);
+  for (const auto& [first, last] : other.runs()) insert(first, last - first);
 }
 
 void RowRanges::insert(std::uint64_t first, std::uint64_t count) {

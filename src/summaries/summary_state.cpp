@@ -70,18 +70,8 @@ SummaryState::SummaryState(std::vector<std::string> names, SummaryOptions option
   if (plan_.joint.anchor) options_.anchor = names_[*plan_.joint.anchor];
 }
 
-void SummaryState::check_new_rows(std::uint64_t first, std::uint64_t count) const {
-  const bool stepped = !plan_.zero_one && !plan_.joint.is_empty();
-  const std::uint64_t limit = stepped ? limits::stepped_rows : limits::summary_rows;
-  if (count > limit - rows() || first > UINT64_MAX - count) {
-    refuse("a summary is limited to {} rows", with_commas(limit));
-  }
-  if (const auto shared = rows_.overlap(first, count)) {
-    refuse(
-        "the rows overlap: row number {} would count twice. Where batches hold different "
-        "examples, number them apart with first_row",
-        *shared);
-  }
+std::uint64_t SummaryState::row_limit() const {
+  return !plan_.zero_one && !plan_.joint.is_empty() ? limits::stepped_rows : limits::summary_rows;
 }
 
 void SummaryState::refuse_values(const Block& block, std::uint64_t first_row) const {
@@ -103,7 +93,7 @@ void SummaryState::add(const Block& block, std::optional<std::uint64_t> first_ro
            counted(names_.size(), "candidate"));
   }
   const std::uint64_t first = first_row.value_or(rows_.end());
-  check_new_rows(first, block.rows);
+  rows_.check_new(first, block.rows, row_limit());
 
   const std::size_t task_rows = task_rows_for(plan_);
   const std::size_t tasks = (block.rows + task_rows - 1) / task_rows;
@@ -126,7 +116,7 @@ void SummaryState::add(const Block& block, std::optional<std::uint64_t> first_ro
 
 void SummaryState::append_checked(const Block& block, const LossScale& scale) {
   const std::uint64_t first = rows_.end();
-  check_new_rows(first, block.rows);
+  rows_.check_new(first, block.rows, row_limit());
   if (!count_losses(block, first, scale, plan_, counts_)) refuse_values(block, first);
   rows_.insert(first, block.rows);
 }
@@ -144,10 +134,8 @@ void SummaryState::merge(const SummaryState& other) {
            other.options_.seed);
   }
   if (options_ != other.options_) refuse("cannot merge summaries made with different options");
-  check_new_rows(rows_.end(), other.rows());
-  for (const auto& [first, end] : other.rows_.runs()) check_new_rows(first, end - first);
+  rows_.merge(other.rows_, row_limit());
   counts_.merge(other.counts_);
-  for (const auto& [first, end] : other.rows_.runs()) rows_.insert(first, end - first);
 }
 
 Interval SummaryState::mean(std::size_t candidate) const {

@@ -38,7 +38,7 @@ class SummaryState {
   [[nodiscard]] static SummaryState deserialize(std::string_view bytes);
 
  private:
-  void check_new_rows(std::uint64_t first, std::uint64_t count) const;
+  [[nodiscard]] std::uint64_t row_limit() const;
   [[noreturn]] void refuse_values(const Block& block, std::uint64_t first_row) const;
   /// All but the row numbers, which do not change what can be certified.
   [[nodiscard]] std::string serialize_content() const;

@@ -1,13 +1,11 @@
-#include "summaries/byte_codec.hpp"
+#include "summaries/stored_form.hpp"
 #include "summaries/summary_state.hpp"
 #include "support/sha256.hpp"
 
 namespace riskbound::detail {
 namespace {
 
-constexpr std::string_view magic = "riskbound loss summary";
-constexpr std::uint32_t format = 1;
-constexpr std::size_t checksum_size = 64;
+constexpr StoredForm loss_form{"riskbound loss summary", 1};
 
 }  // namespace
 
@@ -32,31 +30,10 @@ std::string SummaryState::serialize_content() const {
 
 std::string SummaryState::digest() const { return sha256(serialize_content()); }
 
-std::string SummaryState::serialize() const {
-  ByteWriter version;
-  version.integer(format);
-  ByteWriter runs;
-  for (const auto& [first, end] : rows_.runs()) {
-    runs.size(first);
-    runs.size(end - first);
-  }
-  const std::string body =
-      std::string(magic) + version.bytes() + serialize_content() + runs.bytes();
-  return body + sha256(body);
-}
+std::string SummaryState::serialize() const { return loss_form.seal(serialize_content(), rows_); }
 
 SummaryState SummaryState::deserialize(std::string_view bytes) {
-  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + checksum_size) {
-    refuse("these bytes are no stored summary");
-  }
-  const std::string_view body = bytes.substr(0, bytes.size() - checksum_size);
-  ByteReader in(body.substr(magic.size()));
-  if (const auto found = in.integer<std::uint32_t>(); found != format) {
-    refuse("the summary has format {}, and this release reads up to {}. Upgrade riskbound", found,
-           format);
-  }
-  if (sha256(body) != bytes.substr(body.size())) refuse("the stored summary is damaged");
-
+  ByteReader in = loss_form.open(bytes);
   std::vector<std::string> names;
   for (std::uint64_t count = in.size(); count > 0; --count) names.push_back(in.text());
   SummaryOptions options;
@@ -73,13 +50,7 @@ SummaryState SummaryState::deserialize(std::string_view bytes) {
   const std::uint64_t rows = in.size();
   LossCounts::for_each([&]<class Count>(Count& count) { count = in.integer<Count>(); },
                        state.counts_);
-  while (in.remaining() > 0) {
-    const std::uint64_t first = in.size();
-    const std::uint64_t count = in.size();
-    state.check_new_rows(first, count);
-    state.rows_.insert(first, count);
-  }
-  if (state.rows() != rows) refuse("the stored summary is damaged");
+  state.rows_ = StoredForm::read_rows(in, rows, state.row_limit());
   return state;
 }
 

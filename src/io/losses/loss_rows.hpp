@@ -29,6 +29,7 @@ class LossRows {
 
   /// The names of the columns that hold losses or predictions.
   [[nodiscard]] const std::vector<std::string>& value_names() const { return value_names_; }
+  [[nodiscard]] const std::vector<std::size_t>& value_columns() const { return values_; }
   /// The loss or score in that one of them, which the scale admits.
   [[nodiscard]] double value(std::size_t index) {
     const std::size_t column = values_[index];

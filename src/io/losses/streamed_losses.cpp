@@ -1,7 +1,6 @@
 #include "io/losses/streamed_losses.hpp"
 
 #include <bit>
-#include <charconv>
 
 #include "support/refuse.hpp"
 #include "support/text.hpp"
@@ -10,13 +9,7 @@ namespace riskbound::detail {
 
 void StreamedLosses::check_new_id(const LossRows& rows, std::size_t column) {
   const std::string id = rows.key(column);
-  std::uint64_t number = 0;
-  std::from_chars(id.data(), id.data() + id.size(), number);
-  if (number < UINT64_MAX && id == std::to_string(number)) {
-    if (!numeric_ids_.overlap(number, 1)) return numeric_ids_.insert(number, 1);
-  } else if (other_ids_.insert(id).second) {
-    return;
-  }
+  if (ids_.insert(id)) return;
   const std::string name = quote(rows.table().columns()[column]);
   rows.table().refuse_cell(
       column,
@@ -34,7 +27,7 @@ void StreamedLosses::read(LossRows& rows) {
         rows.table().name(), quote_list(rows.value_names()), quote_list(summary.names()));
   }
   // Each file's own index starts again.
-  if (rows.table().has_index() && rows.id_column() == 0) numeric_ids_ = {};
+  if (rows.table().has_index() && rows.id_column() == 0) ids_.forget_numbers();
 
   const auto append = [&](const Block& block) {
     summary.append_checked(block, scale_);

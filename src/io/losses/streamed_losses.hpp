@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <unordered_set>
 
 #include "io/losses/loss_rows.hpp"
+#include "io/losses/seen_ids.hpp"
 #include "summaries/summary_state.hpp"
 
 namespace riskbound::detail {
@@ -26,8 +26,7 @@ class StreamedLosses {
   LossScale scale_;
   const Execution* execution_;
   std::optional<SummaryState> summary_;
-  RowRanges numeric_ids_;  ///< Consecutive numbers, the usual ids, take no room here.
-  std::unordered_set<std::string> other_ids_;
+  SeenIds ids_;
 };
 
 }  // namespace riskbound::detail
