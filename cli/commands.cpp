@@ -8,6 +8,7 @@ void declare_commands(const AddCommand& add) {
   declare_plan(add("plan", "Find how many examples would certify a target"));
   declare_verify(add("verify", "Recheck a certificate"));
   declare_report(add("report", "Write a result as one HTML page"));
+  declare_audit(add("audit", "Test every method on samples whose true risk is known"));
 }
 
 }  // namespace riskbound::cli

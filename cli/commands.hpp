@@ -10,5 +10,6 @@ void declare_bound(Command command);
 void declare_plan(Command command);
 void declare_verify(Command command);
 void declare_report(Command command);
+void declare_audit(Command command);
 
 }  // namespace riskbound::cli

@@ -58,7 +58,8 @@ Exit dispatch(int count, char** arguments) {
   app.set_version_flag("--version", "riskbound " + std::string(version));
   app.require_subcommand(0, 1);
   app.footer(
-      "Exit status: 0 done; 1 a --require was not met, or verify failed; 2 bad input or usage.");
+      "Exit status: 0 done; 1 a --require was not met, or verify or audit failed; 2 bad input or "
+      "usage.");
   Exit status = Exit::done;
   declare_commands([&](const std::string& name, const std::string& description) {
     return Command(app, name, description, status);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <riskbound/audit.hpp>
 #include <riskbound/block.hpp>
 #include <riskbound/bound.hpp>
 #include <riskbound/certificate.hpp>

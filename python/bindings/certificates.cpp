@@ -1,3 +1,4 @@
+#include <riskbound/audit.hpp>
 #include <riskbound/report.hpp>
 #include <riskbound/verify.hpp>
 #include <riskbound/weights.hpp>
@@ -33,6 +34,15 @@ void bind_certificates(nb::module_& module) {
   module.def("load_weights", [](const std::filesystem::path& path) {
     const Weights weights = Weights::load(path);
     return nb::make_tuple(weights.values, weights.names);
+  });
+  module.def("audit", [](const nb::dict& options, unsigned threads) {
+    const detail::Record given = to_record(options);
+    const Audit result = run_released(threads, [&](const Execution& execution) {
+      return audit({given.flag("quick"), given.number("delta"), given.count("seed"),
+                    given.text("method"), given.number("lower_by")},
+                   execution);
+    });
+    return nb::make_tuple(result.to_json(), result.to_text());
   });
   module.def("report", &report);
   module.def("notebook_view", [](std::string_view json) {

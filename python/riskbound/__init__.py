@@ -5,6 +5,7 @@
 True
 """
 
+from ._audit import Audit, audit
 from ._calculators import Plan, bound, plan
 from ._certificate import Certificate
 from ._certify import certify
@@ -17,6 +18,7 @@ from ._summary import LossSummary
 from ._verify import Verification, verify
 
 __all__ = [
+    "Audit",
     "Certificate",
     "InputError",
     "LossSummary",
@@ -24,6 +26,7 @@ __all__ = [
     "Plan",
     "Verification",
     "__version__",
+    "audit",
     "bound",
     "certify",
     "cmake_prefix",

@@ -9,16 +9,9 @@
 namespace riskbound::detail {
 namespace {
 
-std::vector<std::string> method_names() {
-  std::vector<std::string> names =
-      names_of({concentration_theorems(), betting_theorems(), pac_bayes_theorems()});
-  names.insert(names.end(), joint_methods().begin(), joint_methods().end());
-  return names;
-}
-
 /// Only the options and the declared loss type decide, never the losses.
 std::string resolve_method(const CertifyOptions& options, bool zero_one) {
-  std::vector<std::string> choices = method_names();
+  std::vector<std::string> choices = certify_methods();
   choices.insert(choices.begin(), "auto");
   std::string method = choose("the method", options.method, choices);
   if (method != "auto") return method;
@@ -57,7 +50,7 @@ void add_further_claims(const CertifyTask& task, Contents& contents) {
 
 std::vector<Alternative> compare_methods(const CertifyTask& task) {
   std::vector<Alternative> table;
-  for (const std::string& method : method_names()) {
+  for (const std::string& method : certify_methods()) {
     if (method == "binomial" && !task.losses.plan().zero_one) continue;
     if (is_joint(method) && joint_obstacle(task, method)) continue;
     const Contents other = run_method(task, method);
@@ -104,6 +97,13 @@ void add_advice(const CertifyTask& task, Contents& contents) {
 }
 
 }  // namespace
+
+std::vector<std::string> certify_methods() {
+  std::vector<std::string> names =
+      names_of({concentration_theorems(), betting_theorems(), pac_bayes_theorems()});
+  names.insert(names.end(), joint_methods().begin(), joint_methods().end());
+  return names;
+}
 
 void check_certify_options(const CertifyOptions& options) {
   check_delta(options.delta);

@@ -49,6 +49,8 @@ struct CandidateBounds {
 [[nodiscard]] Contents certify_joint(const CertifyTask& task, const std::string& method);
 [[nodiscard]] Contents certify_gibbs(const CertifyTask& task, const std::string& method);
 
+[[nodiscard]] std::vector<std::string> certify_methods();
+
 /// Whether it is one of `joint_methods`.
 [[nodiscard]] bool is_joint(const std::string& method);
 /// Why the task cannot use that joint method, if it cannot.

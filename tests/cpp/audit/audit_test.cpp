@@ -1,0 +1,39 @@
+#include <cmath>
+
+#include <riskbound/audit.hpp>
+
+#include "testing/files.hpp"
+
+namespace riskbound::test {
+namespace {
+
+TEST(Audit, NoMethodFailsTooOften) {
+  const Audit result = audit({.quick = true});
+  EXPECT_TRUE(result.passed()) << result.to_text();
+}
+
+TEST(Audit, TheBinomialBoundSpendsAllOfDeltaAndNoMore) {
+  for (const AuditCase& each : audit({.quick = true, .method = "binomial"}).cases) {
+    if (each.trials > 0) continue;
+    EXPECT_LE(each.failure_rate, 0.05);
+    const double tried = each.scenario.find("1,000") == std::string::npos ? 1 : 1000;
+    EXPECT_NEAR(each.failure_rate, 1 - std::pow(1 - 0.05 / tried, tried), 1e-7);
+  }
+  EXPECT_FALSE(audit({.quick = true, .method = "binomial", .lower_by = 1e-9}).passed());
+}
+
+TEST(Audit, SimulationAloneFindsALoweredBound) {
+  for (const char* method : {"rademacher", "anchor", "excess", "baseline"}) {
+    const Audit result = audit({.quick = true, .method = method, .lower_by = 0.95});
+    EXPECT_FALSE(result.passed()) << result.to_text();
+    EXPECT_THAT(result.to_text(), testing::HasSubstr("FAILED"));
+  }
+}
+
+TEST(Audit, ThreadsChangeNothing) {
+  const AuditOptions options{.quick = true, .seed = 3, .method = "chernoff"};
+  EXPECT_EQ(audit(options, {.threads = 1}).to_json(), audit(options, {.threads = 3}).to_json());
+}
+
+}  // namespace
+}  // namespace riskbound::test
