@@ -8,5 +8,6 @@ namespace riskbound::python {
 void bind_certificates(nb::module_& module);
 void bind_calculators(nb::module_& module);
 void bind_certify(nb::module_& module);
+void bind_networks(nb::module_& module);
 
 }  // namespace riskbound::python

@@ -16,4 +16,5 @@ NB_MODULE(_core, module) {
   bind_certificates(module);
   bind_calculators(module);
   bind_certify(module);
+  bind_networks(module);
 }

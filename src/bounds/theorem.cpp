@@ -11,6 +11,7 @@ const Theorem& find_theorem(std::string_view name) {
            concentration_theorems,
            betting_theorems,
            pac_bayes_theorems,
+           sampled_posterior_theorems,
            excess_theorems,
            table_theorems,
        }) {

@@ -36,6 +36,7 @@ struct Theorem {
 [[nodiscard]] std::span<const Theorem> concentration_theorems();
 [[nodiscard]] std::span<const Theorem> betting_theorems();
 [[nodiscard]] std::span<const Theorem> pac_bayes_theorems();
+[[nodiscard]] std::span<const Theorem> sampled_posterior_theorems();
 [[nodiscard]] std::span<const Theorem> excess_theorems();
 [[nodiscard]] std::span<const Theorem> table_theorems();
 

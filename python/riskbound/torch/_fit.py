@@ -1,0 +1,138 @@
+"""The usual training: a prior on its own rows, then a posterior that minimises the bound."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from .._core import InputError
+from .._summary import LossSummary
+from ._certify import progress_bar
+from ._losses import Loss, logits_and_classes, soft_error
+from ._posterior import PRIOR_SCALES, Grid, Posterior, bound_settings
+from ._predictor import outputs_of, place_for
+from ._split import Rows, Split, check_count
+
+
+@dataclass
+class _Trainer:
+    batch_size: int
+    progress: bool | None
+
+    def _batches(self, rows: Rows, epochs: int) -> Iterator[tuple[Tensor, ...]]:
+        for _ in range(epochs):
+            for batch in rows.batches(self.batch_size, shuffle=True):
+                # Batch norm cannot train on a last batch of one row.
+                if len(batch[0]) > 1 or min(len(rows), self.batch_size) == 1:
+                    yield batch
+
+    def minimise(
+        self,
+        title: str,
+        module: nn.Module,
+        objective: Callable[[Tensor, Tensor], Tensor],
+        optimiser: torch.optim.Optimizer,
+        rows: Rows,
+        epochs: int,
+    ) -> None:
+        """The learning rate rises for a tenth of the steps, then falls to zero."""
+        steps = max(1, epochs * math.ceil(len(rows) / self.batch_size))
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min(1, 10 * (step + 1) / steps, (1 - step / steps) / 0.9)
+        )
+        module.train()
+        with progress_bar(title, epochs * len(rows), self.progress) as bar, torch.enable_grad():
+            for batch in self._batches(rows, epochs):
+                *inputs, labels = place_for(module, batch)
+                value = objective(outputs_of(module(*inputs)), labels)
+                optimiser.zero_grad()
+                value.backward()
+                optimiser.step()
+                schedule.step()
+                bar.set_postfix(objective=f"{value.item():.4f}", refresh=False)
+                bar.update(len(labels))
+        optimiser.zero_grad()
+        module.eval()
+
+
+def _checked(outputs: Tensor) -> Tensor:
+    if outputs.isnan().any():
+        raise InputError("the module gives NaN. Fill in missing inputs, or lower the learning rate")
+    return outputs
+
+
+def _trainable(module: nn.Module) -> list[nn.Parameter]:
+    return [parameter for parameter in module.parameters() if parameter.requires_grad]
+
+
+def fit(
+    module: nn.Module,
+    split: Split,
+    *,
+    prior_scale: Grid = PRIOR_SCALES,
+    random: str | Sequence[str] | None = None,
+    prior_epochs: int = 20,
+    prior_learning_rate: float = 0.003,
+    epochs: int = 10,
+    learning_rate: float = 0.05,
+    batch_size: int = 128,
+    method: str = "kl",
+    delta: float = 0.05,
+    lambda_: Grid | None = None,
+    loss: Loss | None = None,
+    range: tuple[float, float] | None = None,
+    seed: int = 0,
+    progress: bool | None = None,
+) -> Posterior:
+    """Train a copy of ``module`` on ``split.prior``, then a posterior around it on ``split.bound``.
+
+    Args:
+        prior_scale, random: As for ``Posterior``.
+        prior_epochs, prior_learning_rate: For AdamW on the prior's rows, if there are any. Give
+            ``prior_epochs=0`` if you trained the module there yourself.
+        epochs, learning_rate: For Adam on the bound. The rate is in units of the prior's scale.
+        method, delta, lambda_: As you will give them to ``certify``.
+        loss, range: A differentiable loss for each example, and what it can be (0 to 1 by default).
+            Without one, the prior trains on cross-entropy and the posterior on ``soft_error``.
+        progress: Whether to show bars; by default, on a terminal.
+
+    Returns:
+        The posterior, in evaluation mode.
+    """
+    untrained = Posterior(module, split, prior_scale=prior_scale, random=random)
+    bound_settings(split.n, prior_scale, method, delta, lambda_)
+    if loss is not None and not callable(loss):
+        raise InputError(f"loss={loss!r} must be a function. Leave it out to train a classifier")
+    LossSummary(range=range)  # Checks the range.
+    low, high = (0, 1) if range is None else range
+    check_count("epochs", epochs, 0)
+    trainer = _Trainer(check_count("batch_size", batch_size), progress)
+
+    def prior_objective(outputs: Tensor, labels: Tensor) -> Tensor:
+        if loss is not None:
+            return loss(_checked(outputs), labels).mean()
+        return nn.functional.cross_entropy(*logits_and_classes(_checked(outputs), labels))
+
+    def bound(outputs: Tensor, labels: Tensor) -> Tensor:
+        if loss is None:
+            risk = soft_error(_checked(outputs), labels)
+        else:
+            risk = ((loss(_checked(outputs), labels) - low) / (high - low)).mean()
+        return posterior.objective(risk, method=method, delta=delta, lambda_=lambda_)
+
+    device = untrained._grid_position.device
+    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+        torch.manual_seed(check_count("seed", seed, 0))
+        posterior = untrained
+        if check_count("prior_epochs", prior_epochs, 0) and len(split.prior) and _trainable(module):
+            prior = copy.deepcopy(module)
+            adamw = torch.optim.AdamW(_trainable(prior), prior_learning_rate, weight_decay=0.1)
+            trainer.minimise("Prior", prior, prior_objective, adamw, split.prior, prior_epochs)
+            posterior = Posterior(prior, split, prior_scale=prior_scale, random=random)
+        # Gradients far below the KL's, which is of order 1/n, are noise that Adam must not amplify.
+        adam = torch.optim.Adam(_trainable(posterior), learning_rate, eps=0.01 / split.n)
+        trainer.minimise("Posterior", posterior, bound, adam, split.bound, epochs)
+    return posterior

@@ -1,0 +1,47 @@
+"""The error of a classifier, and a smooth stand-in to train on."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from .._core import InputError
+
+Loss = Callable[[Tensor, Tensor], Tensor]
+
+
+def logits_and_classes(outputs: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """A column for each class and a class for each row. A single output is the logit of class 1."""
+    if outputs.dim() > 2 or labels.numel() != len(torch.atleast_1d(outputs)):
+        raise InputError(
+            f"outputs of shape {tuple(outputs.shape)} and labels of shape {tuple(labels.shape)} "
+            "are not a row of logits and one class for each example. Give a loss of your own"
+        )
+    logits = outputs.reshape(labels.numel(), -1)
+    if logits.shape[1] == 1:
+        logits = torch.cat([torch.zeros_like(logits), logits], 1)
+    labels = labels.reshape(-1)
+    classes = labels.to(logits.device, torch.int64)
+    is_wrong = (classes.to(labels.device) != labels) | (labels < 0) | (labels >= logits.shape[1])
+    if is_wrong.any():
+        raise InputError(
+            f"the label {labels[is_wrong][0].item()} is no class of this module, whose outputs "
+            f"stand for 0 to {logits.shape[1] - 1}. Renumber the classes, or give your own loss"
+        )
+    return logits, classes
+
+
+def zero_one(outputs: Tensor, labels: Tensor) -> Tensor:
+    logits, classes = logits_and_classes(outputs, labels)
+    return (logits.argmax(1) != classes) | logits.isnan().any(1)
+
+
+def soft_error(outputs: Tensor, labels: Tensor) -> Tensor:
+    """A differentiable stand-in for the error rate, from 0 to 1, for ``Posterior.objective``.
+
+    It is the mean of ``1 - sqrt(p)``, where p is the softmax of the true class. The root keeps
+    a gradient on examples that are badly wrong.
+    """
+    logits, classes = logits_and_classes(outputs, labels)
+    surprise = torch.nn.functional.cross_entropy(logits.float(), classes, reduction="none")
+    return -torch.expm1(-surprise / 2).mean()

@@ -1,0 +1,238 @@
+"""Gaussian weights around a frozen copy of a module."""
+
+import copy
+import math
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .. import _core
+from .._core import InputError
+from .._result import FilePath
+from . import _storage
+from ._draws import Gaussian, WeightDraw
+from ._predictor import Predictor, call_with, place_for
+from ._split import Split
+from ._state import digest_of, fingerprints, tensors_in
+
+Grid = float | Sequence[float]
+
+PRIOR_SCALES = tuple(2.0**-power for power in range(12, -1, -1))
+
+
+def as_list(grid: Grid | None) -> list[float]:
+    return [] if grid is None else np.ravel(np.asarray(grid, float)).tolist()
+
+
+def bound_settings(
+    n: int, scales: Grid, method: str, delta: float, lambda_: Grid | None, tried: int = 1
+) -> dict[str, Any]:
+    """As the core takes them, which has checked them."""
+    settings = {"n": n, "method": method, "delta": delta, "tried": tried}
+    settings |= {"prior_scales": as_list(scales), "lambda": as_list(lambda_)}
+    _core.check_network_settings(settings)
+    return settings
+
+
+def check_module(module: nn.Module) -> None:
+    if not isinstance(module, nn.Module) or isinstance(module, Posterior):
+        raise InputError(f"the prior must be an ordinary nn.Module, not a {type(module).__name__}")
+    if isinstance(module, torch.jit.ScriptModule | nn.DataParallel):
+        raise InputError(f"give the module itself, not its {type(module).__name__}")
+    if any(nn.parameter.is_lazy(tensor) for tensor in module.parameters()):
+        raise InputError("the module has lazy parameters. Call it once on the prior's rows first")
+    for name, part in module.named_modules():
+        if isinstance(part, nn.modules.batchnorm._BatchNorm) and part.running_mean is None:
+            raise InputError(
+                f"the batch norm {name!r} keeps no statistics, so each prediction would depend on "
+                "the rest of its batch. Give it track_running_stats=True, or use a layer norm"
+            )
+
+
+def choose_random(module: nn.Module, random: str | Sequence[str] | None) -> list[str]:
+    """Tied parameters are one parameter, under its first name, whichever name chose it."""
+    aliases = dict(module.named_parameters(remove_duplicate=False))
+    chosen = {id(p) for p in aliases.values() if p.requires_grad} if random is None else set()
+    for pattern in [random] if isinstance(random, str) else random or ():
+        found = [n for n in aliases if fnmatchcase(n, pattern) or fnmatchcase(n, pattern + ".*")]
+        if not found:
+            raise InputError(f"random={pattern!r} matches none of {', '.join(list(aliases)[:20])}")
+        chosen |= {id(aliases[name]) for name in found}
+    names = [name for name, p in module.named_parameters() if id(p) in chosen]
+    if not names:
+        raise InputError("no parameter would be random. Name some with random=, or unfreeze them")
+    if odd := [name for name in names if not aliases[name].is_floating_point()]:
+        raise InputError(f"{odd[0]!r} holds no real numbers. Leave it out with random=")
+    return names
+
+
+class Posterior(nn.Module):
+    """A copy of ``module`` with independent Gaussian weights. It starts equal to its prior.
+
+    The prior is centred on the module as it is now, in evaluation mode. What is not random stays as
+    it is, batch norm's statistics included, and ``certify`` checks that by digest.
+
+    Calling it in evaluation mode is the certified predictor, with a fresh draw for each example.
+    In training mode, part of the draw is shared by the batch, which is faster.
+
+    Args:
+        module: Untrained, or trained on ``split.prior`` or on other data. It is not changed.
+        split: The only one that it can be certified on.
+        prior_scale: The prior's standard deviation, or a grid of them, which shares delta and
+            from which training picks. By default, the powers of 2 from 2^-12 to 1.
+        random: Names of submodules or parameters, with ``*`` for any text. By default, every
+            parameter that requires a gradient.
+    """
+
+    def __init__(
+        self,
+        module: nn.Module,
+        split: Split,
+        *,
+        prior_scale: Grid = PRIOR_SCALES,
+        random: str | Sequence[str] | None = None,
+    ) -> None:
+        super().__init__()
+        check_module(module)
+        if not isinstance(split, Split):
+            raise InputError(f"split must be a riskbound.torch.Split, not a {type(split).__name__}")
+        header = _storage.Header(
+            random=tuple(choose_random(module, random)),
+            prior_scales=tuple(sorted(set(as_list(prior_scale)))),
+            n=split.n,
+            rows_sha256=split._digest,
+        )
+        self._surround(copy.deepcopy(module), header)
+
+    def _surround(self, prior: nn.Module, header: _storage.Header) -> None:
+        bound_settings(header.n, header.prior_scales, "kl", 0.5, None)
+        prior.eval().requires_grad_(False).zero_grad()
+        self._prior = prior
+        self._header = header
+        self._fingerprints = fingerprints(prior)
+        zeros = [
+            torch.zeros_like(p, dtype=torch.promote_types(p.dtype, torch.float32))
+            for p in map(prior.get_parameter, header.random)
+        ]
+        # In units of the prior's scale, so that one learning rate suits all scales, and the scale
+        # can move along its grid at no cost in KL.
+        self._shifts = nn.ParameterList(zeros)
+        self._log_ratios = nn.ParameterList([zero.clone() for zero in zeros])
+        self._grid_position = nn.Parameter(zeros[0].new_zeros(()))
+
+    @property
+    def random(self) -> tuple[str, ...]:
+        """The names of the random parameters."""
+        return self._header.random
+
+    @property
+    def prior_scale(self) -> float:
+        """The value of the grid that is now in use."""
+        wanted = self._wanted_log_scale().item()
+        return min(self._header.prior_scales, key=lambda scale: abs(math.log(scale) - wanted))
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of the prior and the posterior. A certificate records it."""
+        return digest_of(self._tensors(), self._header.to_json())
+
+    def prior_network(self) -> nn.Module:
+        """A copy of the module at the prior's mean."""
+        self._check_prior()
+        return copy.deepcopy(self._prior)
+
+    def train(self, mode: bool = True) -> "Posterior":
+        """The module inside stays in evaluation mode, so batch norm learns nothing more."""
+        self.training = mode
+        return self
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        laws = self._laws()
+        if not self.training:
+            return Predictor(self._prior, laws, inputs)(inputs)
+        draw = WeightDraw(laws, None, shared=True)
+        return call_with(self._prior, draw, place_for(self._prior, inputs))
+
+    def kl(self) -> Tensor:
+        """KL from the prior, to train on. ``certify`` computes its own, rounded up."""
+        terms = [
+            (torch.expm1(2 * ratio) - 2 * ratio + shift.square()).sum()
+            for shift, ratio in zip(self._shifts, self._log_ratios, strict=True)
+        ]
+        return torch.stack(terms).sum() / 2
+
+    def objective(
+        self, risk: Tensor, *, method: str = "kl", delta: float = 0.05, lambda_: Grid | None = None
+    ) -> Tensor:
+        """The bound, as a differentiable function of ``risk`` and this posterior. Minimise it.
+
+        Args:
+            risk: The mean over a batch of a loss from 0 to 1, such as ``soft_error``.
+            method, delta, lambda_: As you will give them to ``certify``.
+        """
+        if risk.numel() != 1:
+            raise InputError(f"risk has the shape {tuple(risk.shape)}. Give the batch's mean")
+        kl = self.kl()
+        settings = bound_settings(self._header.n, self._header.prior_scales, method, delta, lambda_)
+        value, by_risk, by_kl = _core.network_objective(settings, risk.item(), kl.item())
+        return value + by_risk * (risk - risk.detach()) + by_kl * (kl - kl.detach())
+
+    def save(self, path: FilePath) -> None:
+        """Write the prior and the posterior as a safetensors file, atomically."""
+        self._check_prior()
+        _storage.write(path, self._header, self._tensors(), self.digest)
+
+    @classmethod
+    def load(cls, path: FilePath, module: nn.Module) -> "Posterior":
+        """Read a saved posterior, in evaluation mode. ``module`` gives only the architecture."""
+        check_module(module)
+        header, tensors, digest = _storage.read(path)
+        prior = copy.deepcopy(module)
+        _storage.fill(tensors_in(prior), tensors, "prior.", path)
+        posterior = cls.__new__(cls)
+        nn.Module.__init__(posterior)
+        if digest_of(tensors, header.to_json()) != digest:
+            raise InputError(f"{path} is damaged: it does not have its recorded digest")
+        posterior._surround(prior, header)
+        _storage.fill(posterior._learnt(), tensors, "posterior.", path)
+        return posterior.train(False)
+
+    def _learnt(self) -> dict[str, Tensor]:
+        learnt: dict[str, Tensor] = {"grid_position": self._grid_position}
+        for name, shift, ratio in zip(self.random, self._shifts, self._log_ratios, strict=True):
+            learnt |= {f"shift.{name}": shift, f"log_ratio.{name}": ratio}
+        return learnt
+
+    def _tensors(self) -> dict[str, Tensor]:
+        parts = {"prior": tensors_in(self._prior), "posterior": self._learnt()}
+        return {f"{part}.{name}": t for part in parts for name, t in parts[part].items()}
+
+    def _wanted_log_scale(self) -> Tensor:
+        low, high = (math.log(self._header.prior_scales[end]) for end in (0, -1))
+        return low + (high - low) * self._grid_position.sigmoid()
+
+    def _laws(self) -> dict[str, Gaussian]:
+        # The value is on the grid, and the gradient is that of a scale which could lie between.
+        wanted = self._wanted_log_scale()
+        scale = self.prior_scale * (wanted - wanted.detach()).exp()
+        layers = [m for m in self._prior.modules() if isinstance(m, nn.Linear | nn.Embedding)]
+        lazy = {id(p) for layer in layers for p in layer.parameters(recurse=False)}
+        laws = {}
+        for name, shift, ratio in zip(self.random, self._shifts, self._log_ratios, strict=True):
+            centre = self._prior.get_parameter(name)
+            mean = torch.addcmul(centre.detach(), scale, shift)
+            laws[name] = Gaussian(centre.detach(), mean, scale * ratio.exp(), id(centre) in lazy)
+        return laws
+
+    def _check_prior(self) -> None:
+        now, then = fingerprints(self._prior), self._fingerprints
+        if changed := [name for name in {**then, **now} if now.get(name) != then.get(name)]:
+            raise InputError(
+                f"{changed[0]!r} has changed since the prior was fixed, and the KL does not pay "
+                "for it. Train only the posterior's own parameters, keep the module's dtype, and "
+                "let its forward pass update nothing"
+            )

@@ -1,0 +1,199 @@
+"""Keeps the prior's rows from the bound's."""
+
+import hashlib
+import numbers
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+from torch import Tensor
+from torch.utils.data import Dataset, IterableDataset, TensorDataset, default_collate
+
+from .._core import InputError
+
+
+def check_count(name: str, value: int, least: int = 1) -> int:
+    if not isinstance(value, numbers.Integral) or value < least:
+        raise InputError(f"{name}={value!r} must be a whole number, at least {least}")
+    return int(value)
+
+
+def _as_tensor(column: Any) -> Tensor:
+    if isinstance(column, Tensor):
+        return column.detach()
+    array = np.require(np.asarray(column), requirements=["C", "W"])
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"the data hold {array.dtype} values. Encode inputs and labels as numbers")
+    return torch.from_numpy(array)
+
+
+def _as_dataset(data: Sequence[Any]) -> Any:
+    if len(data) == 1 and isinstance(data[0], Dataset) and not isinstance(data[0], IterableDataset):
+        return data[0]
+    if len(data) < 2:
+        raise InputError("give the inputs and then the labels, or one Dataset that has a length")
+    columns = [_as_tensor(column) for column in data]
+    lengths = [len(column) if column.dim() else 0 for column in columns]
+    if len(set(lengths)) > 1 or 0 in lengths:
+        raise InputError(f"the inputs and labels have {lengths} rows; each needs one an example")
+    return TensorDataset(*columns)
+
+
+class Rows:
+    """One part of a ``Split``. It serves as a ``Dataset``."""
+
+    def __init__(self, dataset: Any, indices: NDArray[np.int64]) -> None:
+        self._dataset = dataset
+        self._indices = indices
+
+    @property
+    def indices(self) -> NDArray[np.int64]:
+        """Where these rows are in the data."""
+        return self._indices.copy()
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, position: int) -> Any:
+        return self._dataset[int(self._indices[position])]
+
+    def batches(self, size: int, *, shuffle: bool = False) -> Iterator[tuple[Tensor, ...]]:
+        """Each row once, as tuples of the inputs and then the labels."""
+        size = check_count("batch_size", size)
+        order = self._indices[torch.randperm(len(self)).numpy()] if shuffle else self._indices
+        for start in range(0, len(order), size):
+            yield self._gather(order[start : start + size])
+
+    def _gather(self, rows: NDArray[np.int64]) -> tuple[Tensor, ...]:
+        if type(self._dataset) is TensorDataset:
+            index = torch.from_numpy(rows)
+            return tuple(t.index_select(0, index.to(t.device)) for t in self._dataset.tensors)
+        batch = default_collate([self._dataset[int(row)] for row in rows])
+        is_flat = isinstance(batch, list | tuple) and all(isinstance(t, Tensor) for t in batch)
+        if not is_flat or len(batch) < 2:
+            raise InputError("each item of the Dataset must be a tuple: tensors, then the label")
+        return tuple(batch)
+
+    def _digests(self) -> list[bytes]:
+        """One for each row's values, whatever their types."""
+        digests = []
+        for batch in self.batches(256):
+            table = torch.cat([t.detach().cpu().reshape(len(t), -1).double() for t in batch], 1)
+            digests += [hashlib.sha256(row).digest() for row in table.contiguous().numpy()]
+        return digests
+
+
+def _row_numbers(role: str, given: ArrayLike, total: int) -> NDArray[np.int64]:
+    rows = np.asarray(given)
+    if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
+        raise InputError(f"{role} must be a list of row numbers")
+    if outside := [row for row in rows.tolist() if not 0 <= row < total]:
+        raise InputError(f"{role} names row {outside[0]}, but the rows are 0 to {total - 1}")
+    return rows.astype(np.int64)
+
+
+def _prior_rows(prior: Any, total: int, seed: int) -> NDArray[np.int64]:
+    if not isinstance(prior, numbers.Real):
+        return _row_numbers("prior", prior, total)
+    is_count = isinstance(prior, numbers.Integral)
+    if not 0 <= float(prior) < (total if is_count else 1):
+        raise InputError(f"prior={prior} must be a fraction below 1, or a count below {total}")
+    count = round(float(prior) * (1 if is_count else total))
+    # Only this generator is promised to give the same stream in every NumPy release.
+    return np.sort(np.random.RandomState(check_count("seed", seed, 0)).permutation(total)[:count])
+
+
+def _digest_of(rows: list[bytes]) -> str:
+    return hashlib.sha256(b"".join(rows)).hexdigest()
+
+
+class Split:
+    """The rows that a prior may learn from, and the others, on which the bound is computed.
+
+    Args:
+        data: Tensors or arrays, the module's inputs first and the labels last; or one ``Dataset``
+            of such tuples.
+        prior: The fraction or the count of rows to pick at random for the prior, or their row
+            numbers. 0 is for a prior that was made without this data.
+        bound: The bound's row numbers. By default, all the others.
+        seed: For picking the rows. Trying another is another attempt: see ``certify``'s ``tried``.
+
+    Raises:
+        InputError: If a row is in both parts, or twice in the bound's.
+    """
+
+    def __init__(
+        self,
+        *data: Any,
+        prior: float | ArrayLike = 0.5,
+        bound: ArrayLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        dataset = _as_dataset(data)
+        total = len(dataset)
+        prior_rows = _prior_rows(prior, total, seed)
+        others = np.setdiff1d(np.arange(total), prior_rows)
+        bound_rows = others if bound is None else _row_numbers("bound", bound, total)
+        if len(shared := np.intersect1d(prior_rows, bound_rows)):
+            raise InputError(
+                f"the prior and the bound overlap in {len(shared):,} rows, such as row "
+                f"{shared[0]}. The bound holds only on rows that the prior never saw"
+            )
+        if len(repeated := np.flatnonzero(np.bincount(bound_rows) > 1)):
+            raise InputError(f"bound names row {repeated[0]} twice; n must count each example once")
+        self._hold(Rows(dataset, prior_rows), Rows(dataset, bound_rows), allow_repeats=True)
+
+    @classmethod
+    def from_parts(cls, prior: Any, bound: Any, *, allow_repeats: bool = False) -> "Split":
+        """Take two parts that are apart already, each a ``Dataset`` or a tuple of tensors.
+
+        An example that is in both is refused as an overlap. Give ``allow_repeats`` if your data
+        is so coarse that independent examples can be equal.
+        """
+        datasets = [_as_dataset(p if isinstance(p, tuple | list) else [p]) for p in (prior, bound)]
+        prior_rows, bound_rows = (Rows(part, np.arange(len(part))) for part in datasets)
+        split = cls.__new__(cls)
+        split._hold(prior_rows, bound_rows, allow_repeats)
+        return split
+
+    def _hold(self, prior: Rows, bound: Rows, allow_repeats: bool) -> None:
+        if not len(bound):
+            raise InputError("no rows are left for the bound. Give the prior fewer")
+        seen, rows = set(prior._digests()), bound._digests()
+        shared = [position for position, row in enumerate(rows) if row in seen]
+        if shared and not allow_repeats:
+            raise InputError(
+                f"the prior and the bound overlap: {len(shared):,} of the bound's examples, such "
+                f"as row {shared[0]}, are also the prior's. Keep the parts apart or, if "
+                "independent examples can be equal, give allow_repeats=True"
+            )
+        self._prior, self._bound = prior, bound
+        self._digest = _digest_of(rows)
+        self._repeats = len(rows) - len(set(rows) - seen)
+
+    @property
+    def prior(self) -> Rows:
+        """The only rows on which the prior may be trained, tuned or stopped early."""
+        return self._prior
+
+    @property
+    def bound(self) -> Rows:
+        """The rows on which the posterior is trained and certified."""
+        return self._bound
+
+    @property
+    def n(self) -> int:
+        """The n of the bound."""
+        return len(self._bound)
+
+    def _check_unchanged(self) -> None:
+        if _digest_of(self._bound._digests()) != self._digest:
+            raise InputError(
+                "the bound's rows have changed since the split was made. They must be fixed: to "
+                "augment the prior's rows alone, use Split.from_parts"
+            )
+
+    def __repr__(self) -> str:
+        return f"<Split: {len(self._prior):,} rows for the prior, {self.n:,} for the bound>"

@@ -1,0 +1,76 @@
+"""Everything in a module that could carry what it has seen."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+_REGISTRIES = ("_parameters", "_buffers", "_modules")
+
+
+def _members(value: Any) -> list[tuple[Any, Any]]:
+    if isinstance(value, nn.Module):
+        attributes = dict(vars(value))
+        registered = [item for key in _REGISTRIES for item in attributes.pop(key).items()]
+        return registered + list(attributes.items())
+    if isinstance(value, Mapping):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, list | tuple | set) else []
+
+
+def _leaves(value: Any, name: str, visited: set[int]) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, bool | int | float | str | bytes | np.generic):
+        yield name, value
+    elif id(value) not in visited:
+        visited.add(id(value))
+        if isinstance(value, Tensor | np.ndarray):
+            yield name, value
+        for key, member in _members(value):
+            yield from _leaves(member, f"{name}.{key}" if name else str(key), visited)
+
+
+def tensors_in(module: nn.Module) -> dict[str, Tensor]:
+    """Parameters, buffers and tensors that are plain attributes, each once."""
+    return {name: leaf for name, leaf in _leaves(module, "", set()) if isinstance(leaf, Tensor)}
+
+
+def _fingerprint(leaf: Any) -> str:
+    if isinstance(leaf, Tensor):
+        flat = leaf.detach().to_dense().cpu().reshape(-1).contiguous()
+        content = hashlib.sha256(flat.view(torch.uint8).numpy().data if len(flat) else b"")
+        return f"{leaf.dtype} {list(leaf.shape)} {content.hexdigest()}"
+    if isinstance(leaf, np.ndarray):
+        return hashlib.sha256(leaf.tobytes()).hexdigest()
+    return repr(leaf)
+
+
+def fingerprints(module: nn.Module) -> dict[str, str]:
+    """Of every tensor, array, number and text that the module holds, by name."""
+    return {name: _fingerprint(leaf) for name, leaf in _leaves(module, "", set())}
+
+
+def digest_of(tensors: Mapping[str, Tensor], context: str = "") -> str:
+    """SHA-256 of the names, types, shapes and values, on any device."""
+    lines = [f"{name} {_fingerprint(tensors[name])}" for name in sorted(tensors)]
+    return hashlib.sha256("\n".join([context, *lines]).encode()).hexdigest()
+
+
+def digest(module: nn.Module) -> str:
+    """SHA-256 of a module's tensors, as in a certificate's ``network_sha256``."""
+    return digest_of(tensors_in(module))
+
+
+@contextmanager
+def forgetting(module: nn.Module) -> Iterator[None]:
+    """Undo assignments to plain attributes, so that one call leaves nothing for the next."""
+    saved = [(vars(part), dict(vars(part))) for part in module.modules()]
+    try:
+        yield
+    finally:
+        for attributes, before in saved:
+            attributes.clear()
+            attributes.update(before)

@@ -1,0 +1,76 @@
+"""A posterior on disk: tensors and a JSON header, with no pickle."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from .. import _core
+from .._core import InputError
+from .._result import FilePath
+
+_FORMAT = "1"
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is fixed with the prior."""
+
+    random: tuple[str, ...]
+    prior_scales: tuple[float, ...]
+    n: int
+    rows_sha256: str  # Of the bound's rows.
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def write(path: FilePath, header: Header, tensors: Mapping[str, Tensor], digest: str) -> None:
+    metadata = {"riskbound_posterior": _FORMAT, "header": header.to_json(), "sha256": digest}
+    copies = {
+        name: t.detach().to_dense().to("cpu", memory_format=torch.contiguous_format, copy=True)
+        for name, t in tensors.items()
+    }
+    _core.write_atomically(path, safetensors.torch.save(copies, metadata))
+
+
+def read(path: FilePath) -> tuple[Header, dict[str, Tensor], str]:
+    """The header, the tensors and the recorded digest."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+        tensors = safetensors.torch.load_file(path)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path} cannot be read as a posterior: {error}") from error
+    version = metadata.get("riskbound_posterior")
+    if version is None:
+        raise InputError(f"{path} holds tensors, but no posterior")
+    if version != _FORMAT:
+        raise InputError(f"{path} has format {version}, not {_FORMAT}. Upgrade riskbound")
+    try:
+        fields = json.loads(metadata["header"])
+        lists = {key: tuple(fields.pop(key)) for key in ("random", "prior_scales")}
+        return Header(**fields | lists), tensors, metadata["sha256"]
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: its header cannot be read") from error
+
+
+def _describe(tensors: Mapping[str, Tensor], name: str) -> str:
+    return f"{tensors[name].dtype} {list(tensors[name].shape)}" if name in tensors else "absent"
+
+
+def fill(
+    targets: Mapping[str, Tensor], saved: Mapping[str, Tensor], prefix: str, path: FilePath
+) -> None:
+    """Overwrite the targets with the saved tensors under ``prefix``, which must match them."""
+    sources = {n.removeprefix(prefix): t for n, t in saved.items() if n.startswith(prefix)}
+    for name in {**targets, **sources}:
+        there, here = _describe(sources, name), _describe(targets, name)
+        if there != here:
+            raise InputError(f"{name!r} is {there} in {path}, but {here} in the module")
+    with torch.no_grad():
+        for name, target in targets.items():
+            target.copy_(sources[name].to_sparse() if target.is_sparse else sources[name])

@@ -1,0 +1,154 @@
+#include "jobs/networks/certify_network.hpp"
+
+#include <riskbound/certify.hpp>
+
+#include "certificate/gap.hpp"
+#include "numeric/decimal.hpp"
+#include "summaries/summary_state.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+void check_evidence(const NetworkPlan& plan, const NetworkEvidence& evidence) {
+  if (std::ranges::find(plan.prior_scales, evidence.prior_scale) == plan.prior_scales.end())
+    refuse("the prior scale {} is not on the declared grid", evidence.prior_scale);
+  const std::uint64_t losses = evidence.losses.rows();
+  if (losses == 0 || losses % plan.n != 0 || evidence.prior_losses.rows() != plan.n)
+    refuse("{} losses cannot cover {} examples equally", losses, plan.n);
+}
+
+/// The claim at the best temperature of the grid.
+Claim network_claim(const NetworkPlan& plan, const NetworkEvidence& evidence,
+                    std::string_view predictor, const std::string& theorem, const Record& inputs) {
+  const LossType& loss = evidence.losses.options().loss;
+  const Scale scale{loss.low, loss.high};
+  Claim claim{.quantity = "risk",
+              .subject = fmt::format("the true {} of {}",
+                                     loss.zero_one ? "error rate" : "mean loss", predictor),
+              .theorem = theorem,
+              .inputs = Record{{"n", plan.n}, {"tried", plan.union_size()}}.update(inputs),
+              .delta = plan.delta,
+              .spent_on = "all posteriors at once",
+              .scale = scale,
+              .empirical = scale.value(evidence.losses.state().mean(0).middle())};
+  if (plan.union_size() > 1) {
+    claim.spent_on += fmt::format(", equally for each of {:g} settings", plan.union_size());
+  }
+  if (!plan.lambdas.empty()) {
+    const auto bound_at = [&](double lambda) {
+      return certified_bound(theorem, Record(claim.inputs).set("lambda", lambda), plan.delta);
+    };
+    claim.inputs.set("lambda", *std::ranges::min_element(plan.lambdas, {}, bound_at));
+  }
+  return prove(std::move(claim));
+}
+
+std::vector<std::string> network_assumptions(const NetworkPlan& plan,
+                                             const NetworkEvidence& evidence) {
+  const LossType& loss = evidence.losses.options().loss;
+  std::vector<std::string> sentences{
+      independence_assumption(plan.n),
+      "The prior network, its preprocessing and its tuning never saw these examples.",
+      "The network is applied to each example alone, and keeps no state outside its module.",
+      fmt::format("The split, the prior scales and the method were fixed beforehand, and {}.",
+                  plan.tried == 1 ? "this is the only attempt"
+                                  : "there were at most " + counted(plan.tried, "attempt"))};
+  if (!loss.zero_one) {
+    sentences.push_back(fmt::format("The loss is from {} to {} on any example, seen or unseen.",
+                                    loss.low, loss.high));
+  }
+  return sentences;
+}
+
+/// Users of a learnt or pretrained prior must see what they would get with no posterior at all.
+void add_hold_out(const NetworkPlan& plan, const NetworkEvidence& evidence, Contents& contents) {
+  const double ours = contents.claims.front().bound;
+  const double plain =
+      certify(evidence.prior_losses, {.delta = plan.delta, .tried = plan.tried}).bound();
+  if (evidence.prior_rows == 0 && plain >= ours) return;
+  contents.comparison = {{plan.method, contents.predictor, ours}, {"hold-out", "prior", plain}};
+  contents.details.set("hold_out", plain);
+  if (plain >= ours) return;
+  contents.notes.push_back(fmt::format(
+      "A plain hold-out bound on the prior's network would give {}, and is about one fixed model. "
+      "Choose method=\"hold-out\" beforehand to get that as a certificate.",
+      to_decimal(plain, Rounding::up)));
+}
+
+Certificate issue_for_network(const NetworkPlan& plan, const NetworkEvidence& evidence,
+                              Contents contents, std::vector<Cost> costs) {
+  const Claim& claim = contents.claims.front();
+  contents.job = "network";
+  contents.method = plan.method;
+  contents.n = plan.n;
+  contents.delta = plan.delta;
+  contents.assumptions = network_assumptions(plan, evidence);
+  costs.push_back({fmt::format("the choice among {:g} settings (prior scales, lambdas, attempts)",
+                               plan.union_size()),
+                   {{"tried", 1}}});
+  contents.gap = explain_gap(claim, plan.delta, costs);
+  if (!plan.lambdas.empty()) contents.details.set("lambda", claim.inputs.number("lambda"));
+  add_hold_out(plan, evidence, contents);
+  if (evidence.repeated_rows > 0) {
+    contents.notes.push_back(fmt::format(
+        "Exact repeats of another row: {} of the bound's {}. If they are copies, as from "
+        "oversampling, the examples are not independent and the claim is void.",
+        with_commas(evidence.repeated_rows), with_commas(plan.n)));
+  }
+
+  std::uint64_t random_weights = 0;
+  for (const GaussianTensor& tensor : evidence.weights) random_weights += tensor.mean.rows;
+  contents.details.update({{"tried", plan.tried},
+                           {"network", Record{{"random_weights", random_weights},
+                                              {"prior_rows", evidence.prior_rows},
+                                              {"prior_scale", evidence.prior_scale},
+                                              {"prior_scales", plan.prior_scales},
+                                              {"lambdas", plan.lambdas}}
+                                           .update(evidence.identity)}});
+  return issue(std::move(contents));
+}
+
+}  // namespace
+
+Certificate certify_gibbs_network(const NetworkPlan& plan, const NetworkEvidence& evidence,
+                                  const Execution& execution) {
+  check_evidence(plan, evidence);
+  const double kl = gaussian_kl(evidence.weights, evidence.prior_scale, execution).hi;
+  const double sampled_mean = clip_upper(evidence.losses.state().mean(0).hi);
+  const Record sampled{{"n", evidence.losses.rows()},
+                       {"empirical", sampled_mean},
+                       {"tried", plan.tried},
+                       {"delta", plan.monte_carlo_delta()}};
+  Claim claim =
+      network_claim(plan, evidence, "the network with its weights drawn afresh for each prediction",
+                    "monte-carlo-" + plan.method,
+                    {{"empirical", certified_bound("chernoff", sampled, plan.monte_carlo_delta())},
+                     {"kl", kl},
+                     {"monte_carlo", sampled}});
+  claim.spent_on =
+      fmt::format("Monte Carlo ({:.4g}) and {}", plan.monte_carlo_delta(), claim.spent_on);
+  return issue_for_network(
+      plan, evidence, {.predictor = "gibbs", .claims = {claim}, .details = {{"kl", kl}}},
+      {{fmt::format("the posterior's KL from the prior, {:.4g} nats", kl), {{"kl", 0}}},
+       {"Monte Carlo, with " + counted(evidence.losses.rows(), "weight draw"),
+        {{"empirical", sampled_mean}, {"monte_carlo", {}}}}});
+}
+
+Certificate certify_drawn_network(const NetworkPlan& plan, const NetworkEvidence& evidence,
+                                  const Execution& execution) {
+  check_evidence(plan, evidence);
+  const double ratio = gaussian_log_ratio(evidence.weights, evidence.prior_scale, execution).hi;
+  const Claim claim =
+      network_claim(plan, evidence, "the drawn network", "single-draw-" + plan.method,
+                    {{"empirical", clip_upper(evidence.losses.state().mean(0).hi)},
+                     {"log_density_ratio", ratio}});
+  return issue_for_network(
+      plan, evidence,
+      {.predictor = "model", .claims = {claim}, .details = {{"log_density_ratio", ratio}}},
+      {{fmt::format("the draw's log density ratio to the prior, {:.4g} nats", ratio),
+        {{"log_density_ratio", 0}}}});
+}
+
+}  // namespace riskbound::detail
