@@ -62,7 +62,9 @@ class Rows:
     def batches(self, size: int, *, shuffle: bool = False) -> Iterator[tuple[Tensor, ...]]:
         """Each row once, as tuples of the inputs and then the labels."""
         size = check_count("batch_size", size)
-        order = self._indices[torch.randperm(len(self)).numpy()] if shuffle else self._indices
+        order = self._indices
+        if shuffle:
+            order = order[torch.randperm(len(self), device="cpu").numpy()]
         for start in range(0, len(order), size):
             yield self._gather(order[start : start + size])
 
