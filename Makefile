@@ -10,7 +10,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING -S .
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: all demo python test test-cpp test-python sanitize lint bench clean
+.PHONY: all demo python test test-cpp test-python sanitize sanitize-threads fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -40,12 +40,21 @@ test-cpp:
 test-python: python
 	.venv/bin/python -m pytest
 
-sanitize:
+sanitize: SANITIZERS = address,undefined,float-cast-overflow
+sanitize-threads: SANITIZERS = thread
+sanitize sanitize-threads:
 	@scripts/install-packages build test
-	$(CONFIGURE) -B build-sanitize -DRISKBOUND_TESTS=ON -DCMAKE_BUILD_TYPE=None \
-	  -DRISKBOUND_SANITIZE=address,undefined
-	cmake --build build-sanitize
-	$(CTEST) build-sanitize
+	$(CONFIGURE) -B build-$@ -DRISKBOUND_TESTS=ON -DCMAKE_BUILD_TYPE=None \
+	  -DRISKBOUND_SANITIZE=$(SANITIZERS)
+	cmake --build build-$@
+	$(CTEST) build-$@
+
+fuzz:
+	@scripts/install-packages build fuzz
+	CC=clang-19 CXX=clang++-19 $(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=None \
+	  -DRISKBOUND_SANITIZE=address,undefined,fuzzer-no-link
+	cmake --build build-fuzz
+	scripts/fuzz $(SECONDS)
 
 lint:
 	scripts/lint

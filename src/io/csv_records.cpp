@@ -69,7 +69,8 @@ CsvRecords::Status CsvRecords::split_quoted(std::string_view line,
     if (!feed(line) || record_ended_ || !feed("\n")) return Status::bad_quotes;
     if (record_ended_) break;
     const auto more = lines_->next();
-    if (!more) return Status::bad_quotes;
+    if (!more || lines_->line_number() - first_line_ >= limits::quoted_lines)
+      return Status::bad_quotes;
     line = *more;
   }
   if (!record_ended_) return Status::bad_quotes;

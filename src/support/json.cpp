@@ -62,6 +62,9 @@ class TreeBuilder {
   };
 
   bool add(Value value) {
+    if (++values_ > limits::document_values) {
+      refuse("it is over the limit of {} values", with_commas(limits::document_values));
+    }
     Level& level = levels_.back();
     (level.fields.empty() ? level.items.emplace_back() : level.fields.back().value) =
         std::move(value);
@@ -80,6 +83,7 @@ class TreeBuilder {
   }
 
   std::vector<Level> levels_{1};
+  std::size_t values_ = 0;
 };
 
 bool is_nested(const Value& value) {

@@ -7,6 +7,8 @@
 namespace riskbound::detail::limits {
 
 inline constexpr std::size_t line_bytes = std::size_t{64} << 20U;
+/// In one quoted cell, so that a stray quote is found quickly.
+inline constexpr std::size_t quoted_lines = 100'000;
 inline constexpr std::size_t columns = 200'000;
 inline constexpr std::size_t nesting = 100;
 /// Keeps a histogram's 24-bit weights within 64 bits.
@@ -24,5 +26,6 @@ inline constexpr double examples = 1e15;
 inline constexpr std::size_t held_bytes = std::size_t{4} << 30U;
 /// Certificates, weights and models.
 inline constexpr std::size_t document_bytes = std::size_t{256} << 20U;
+inline constexpr std::size_t document_values = 10'000'000;
 
 }  // namespace riskbound::detail::limits

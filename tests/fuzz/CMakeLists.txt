@@ -1,0 +1,7 @@
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${fuzzers})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE riskbound riskbound_internal)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,16 @@
+// Stored summaries.
+#include <riskbound/riskbound.hpp>
+
+#include "input.hpp"
+#include "support/sha256.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace riskbound;
+  constexpr std::size_t checksum_bytes = 64;
+  if (size < checksum_bytes) return 0;
+  // With a fresh checksum, changed bytes reach the parser.
+  std::string bytes(fuzz::as_text(data, size - checksum_bytes));
+  bytes += detail::sha256(bytes);
+  fuzz::attempt([&] { return certify(LossSummary::deserialize(bytes), {.compare = true}); });
+  return 0;
+}
