@@ -100,6 +100,21 @@ bool decide_header(Records table, const TableHints& hints, const std::string& pl
          quote_list(cells));
 }
 
+/// Whether two bare columns, as in 44,5, could as well be one with decimal commas.
+bool could_be_one_column(Records rows) {
+  const auto holds_only = [&](std::string_view first, std::string_view second) {
+    return std::ranges::all_of(rows, [&](const SampledRecord& row) {
+      return row.cells.size() == 2 && row.cells[0].find_first_not_of(first) == std::string::npos &&
+             row.cells[1].find_first_not_of(second) == std::string::npos;
+    });
+  };
+  const auto is_bits = [](const SampledRecord& row) {
+    return std::ranges::all_of(row.cells,
+                               [](const auto& cell) { return is_any_of(cell, {"0", "1"}); });
+  };
+  return holds_only("-0123456789", "0123456789") && !std::ranges::all_of(rows, is_bits);
+}
+
 DecimalMark find_decimal_mark(Records rows, char separator, const std::string& declared) {
   if (declared == "." || declared == ",") {
     return declared == "." ? DecimalMark::point : DecimalMark::comma;
@@ -144,6 +159,13 @@ CsvLayout read_csv_layout(LineReader& lines, const FileFormat& format, const Tab
   const std::string place = fmt::format("{}, line {}", file, first.first_line);
   const bool has_header =
       format.header ? *format.header : named || decide_header(table, hints, place, layout.notes);
+  if (!has_header && sample.separator == ',' && format.separator.empty() &&
+      could_be_one_column(table)) {
+    refuse(
+        "{} could hold two columns, or one with decimal commas. Give --separator , or --separator "
+        "';'",
+        file);
+  }
   if (has_header) {
     layout.header.assign(first.cells.begin(),
                          first.cells.begin() + static_cast<std::ptrdiff_t>(first.filled));

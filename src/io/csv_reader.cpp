@@ -51,6 +51,8 @@ class CsvReader final : public TableReader {
       const bool is_missing_value = records_.was_quoted() && layout_.width == 1;
       if (is_missing_value || !std::ranges::all_of(row, &std::string_view::empty)) break;
       ++empty_rows_;
+      // pandas writes a row of missing values as bare separators, at the end of a file too.
+      if (row.size() > 1) noted_empty_rows_ = empty_rows_;
     }
     count_rows(1);
     while (row.size() > layout_.width && row.back().empty()) row.pop_back();
@@ -87,9 +89,9 @@ class CsvReader final : public TableReader {
 
   [[nodiscard]] std::vector<std::string> notes() const override {
     std::vector<std::string> notes = layout_.notes;
-    if (inner_empty_rows_ > 0) {
+    if (noted_empty_rows_ > 0) {
       notes.push_back(fmt::format("{}: {} skipped. An example with no values must be filled in.",
-                                  name(), counted(inner_empty_rows_, "empty row")));
+                                  name(), counted(noted_empty_rows_, "empty row")));
     }
     return notes;
   }
@@ -99,7 +101,7 @@ class CsvReader final : public TableReader {
  private:
   void count_rows(std::size_t count) {
     rows_ += count;
-    inner_empty_rows_ = empty_rows_;
+    noted_empty_rows_ = empty_rows_;
   }
 
   [[nodiscard]] std::string layout_advice() const override {
@@ -115,7 +117,7 @@ class CsvReader final : public TableReader {
   std::uint64_t line_ = 0;
   std::uint64_t rows_ = 0;
   std::uint64_t empty_rows_ = 0;
-  std::uint64_t inner_empty_rows_ = 0;  ///< Those that a row follows.
+  std::uint64_t noted_empty_rows_ = 0;  ///< All but the blank lines that end the file.
 };
 
 }  // namespace

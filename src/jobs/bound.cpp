@@ -34,6 +34,9 @@ void check_options(const std::string& method, const BoundOptions& options) {
   if (options.lambda) check_lambda(*options.lambda);
   if (options.variance && !method.ends_with("bernstein"))
     refuse("{} has no use for --variance", method);
+  if (options.variance && options.errors && method == "empirical-bernstein") {
+    refuse("--errors fixes the sample variance. Leave --variance out");
+  }
   if (options.variance && !(*options.variance >= 0 && *options.variance <= 0.5)) {
     refuse("--variance is {}; for a loss from 0 to 1 it must be from 0 to 0.5", *options.variance);
   }
@@ -69,6 +72,8 @@ Record own_inputs(const std::string& method, const BoundOptions& options, Interv
   }
   if (!is_pac_bayes(method)) return {};
   Record inputs{{"kl", options.kl.value_or(0)}};
+  contents.assumptions.push_back(
+      fmt::format("The posterior's KL from the prior is at most {}.", options.kl.value_or(0)));
   if (!takes_lambda(method)) return inputs.set("classic", options.classic);
   if (options.lambda)
     contents.assumptions.emplace_back("Lambda was fixed before the losses were seen.");

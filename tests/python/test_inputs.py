@@ -115,7 +115,7 @@ def test_a_repeated_pandas_index_is_refused_unless_it_is_the_unit():
         ([0, 2], {}, "2 is outside the range 0 to 1"),
         ([0, 0.5], {"loss": "zero-one"}, "neither 0 nor 1"),
         ([[0, 1], [0]], {}, "different lengths"),
-        ([[0, "x"]], {}, "'x' is not a number"),
+        ([[0, "x"], [0, 1]], {}, "'x' is not a number"),
         ([1j], {}, "is not a number"),
         ([], {}, "no examples"),
         (np.zeros((2, 2, 2)), {}, "3 dimensions"),

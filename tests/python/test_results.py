@@ -1,4 +1,5 @@
 import doctest
+import html
 import pickle
 import subprocess
 import sys
@@ -24,7 +25,7 @@ def test_attributes_and_views():
     assert result.bound_on("excess_risk") == 0
     assert result.bound_on("anything else") is None
     assert repr(result).startswith("<Certificate: With probability 95%, the true error rate of")
-    assert "&lt;b&gt;good" in result._repr_html_()
+    assert "<b>good" in html.unescape(result._repr_html_())
     assert "<b>good" not in result._repr_html_()
 
 

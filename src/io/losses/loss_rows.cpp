@@ -1,6 +1,5 @@
 #include "io/losses/loss_rows.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "io/csv_sample.hpp"
@@ -17,8 +16,6 @@ std::pair<std::string, std::string> split_condition(std::string_view condition) 
   return {std::string(trimmed(condition.substr(0, sign))),
           std::string(trimmed(condition.substr(sign + 1)))};
 }
-
-bool is_id_name(std::string_view name) { return is_any_of(name, {"id", "index"}); }
 
 }  // namespace
 
@@ -61,28 +58,6 @@ LossRows::LossRows(TableReader& table, const ColumnRoles& roles, const LossScale
   find_values(roles, std::move(taken));
 }
 
-// Other text stays an error: repeated words may be the units or the candidates of a long table.
-void LossRows::set_text_aside(std::vector<bool>& taken) {
-  const std::vector<std::string>& names = table_->columns();
-  bool needs_id = !id_ && !unit_ && std::ranges::none_of(names, is_id_name);
-  for (std::size_t column = table_->has_index() ? 1 : 0; column < names.size(); ++column) {
-    const std::string_view cell = table_->cell(column);
-    const bool is_remark = is_any_of(names[column], {"remarks", "remark", "notes", "note",
-                                                     "comments", "comment", "description"});
-    const bool is_text = !is_value(cell) || (is_remark && is_missing(cell));
-    if (taken[column] || !is_text || !(is_remark || needs_id) || names.size() == 1) continue;
-    taken[column] = true;
-    text_columns_.push_back({column, fmt::format("{}, column {}: {}", table_->place(),
-                                                 quote(names[column]), quote(cell))});
-    notes_.push_back(fmt::format("{}: the column {} was taken {}.", table_->name(),
-                                 quote(names[column]),
-                                 is_remark ? "for remarks" : "to name the examples"));
-    if (is_remark) continue;
-    id_ = column;
-    needs_id = false;
-  }
-}
-
 void LossRows::check_text() const {
   for (const TextColumn& text : text_columns_) {
     const std::string_view cell = table_->cell(text.column);
@@ -91,43 +66,6 @@ void LossRows::check_text() const {
         "{} is not a number, though other rows hold one. Correct it or, if the column holds no "
         "losses, name it with --id or --ignore",
         text.first_cell);
-  }
-}
-
-void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
-  const std::vector<std::string>& names = table_->columns();
-  if (!roles.value.empty()) {
-    values_ = {table_->column(roles.value, "--value")};
-    if (taken[values_[0]]) refuse("--value {} already plays another part", quote(roles.value));
-    taken[values_[0]] = true;
-  }
-  const bool has_id = id_ || unit_;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (taken[column]) continue;
-    const bool is_index = column == 0 && table_->has_index();
-    const bool is_id = names.size() > 1 && is_id_name(names[column]);
-    // A long table's index counts its rows, which are not its examples.
-    const bool names_examples = is_id || (is_index && !candidate_);
-    if (names_examples && !has_id) id_ = column;
-    if (is_id && roles.value.empty()) {
-      notes_.push_back(fmt::format("{}: the column {} was taken to name the examples.",
-                                   table_->name(), quote(names[column])));
-    }
-    if (!is_index && !is_id && roles.value.empty()) values_.push_back(column);
-  }
-  for (const std::size_t column : values_) {
-    value_names_.push_back(names[column]);
-    if (!label_ && is_any_of(names[column], {"label", "target", "y", "y_true", "truth"})) {
-      notes_.push_back(
-          fmt::format("{}: the column {} was read as a candidate's losses. If it is the "
-                      "true label, give --label.",
-                      table_->name(), quote(names[column])));
-    }
-  }
-  if (values_.empty()) refuse("{} has no column left for the losses", table_->name());
-  if (candidate_ && values_.size() > 1) {
-    refuse("{}: say with --value which of {} holds the loss", table_->name(),
-           quote_list(value_names_));
   }
 }
 

@@ -65,6 +65,8 @@ class LossRows {
   /// Takes remarks, and one column of distinct text, out of the candidates.
   void set_text_aside(std::vector<bool>& taken);
   void check_text() const;
+  void find_id(const ColumnRoles& roles, const std::vector<bool>& taken);
+  void note_odd_name(const std::string& name);
   void find_values(const ColumnRoles& roles, std::vector<bool> taken);
   [[nodiscard]] bool passes();
   [[nodiscard]] double compare_with_label(std::size_t column);

@@ -19,13 +19,14 @@ Arrangement arrangement_of(const LossFiles& files, const LossRows& first) {
   const Arrangement stacked = roles.unit.empty() ? Arrangement::wide : Arrangement::held;
   if (files.paths.size() == 1 || roles.stack) return stacked;
   if (!roles.id.empty()) return Arrangement::file_per_candidate;
-  if (first.value_names().size() > 1) return stacked;
   const bool has_named_id =
       first.id_column() && !(first.id_column() == 0 && first.table().has_index());
-  if (has_named_id || !roles.unit.empty()) return Arrangement::file_per_candidate;
-  refuse(
-      "several files of one column could be a candidate each, or more rows of one. Give --id, the "
-      "column that joins their examples, or --stack");
+  if (!has_named_id && roles.unit.empty()) {
+    refuse(
+        "the files could hold the same examples, or different ones. Give --id, the column that "
+        "joins their examples, or --stack if each holds more rows of one table");
+  }
+  return first.value_names().size() > 1 ? stacked : Arrangement::file_per_candidate;
 }
 
 /// The files' names without directory and extensions or, where two are then alike, their paths.

@@ -71,7 +71,8 @@ std::vector<std::string> assumptions(const CertifyTask& task, const std::string&
               : fmt::format("The {} candidates are all that were tried, and were made without "
                             "these examples.",
                             with_commas(tried)),
-          fmt::format("The method{}{}{}{} {} fixed before the losses were seen.",
+          fmt::format("The method{}{}{}{}{} {} fixed before the losses were seen.",
+                      task.losses.plan().baseline ? ", the baseline" : "",
                       task.options.prior ? ", the prior" : "",
                       task.options.lambda.empty() ? "" : ", lambda",
                       is_joint(method) && task.losses.plan().joint.anchor ? ", the anchor" : "",

@@ -24,6 +24,9 @@ Certificate certify_tables(const LossFiles& files, const TableOpener& open,
     contents.assumptions.push_back(fmt::format(
         "One example is the mean of the rows that share a value of {}.", quote(files.roles.unit)));
   }
+  if (files.roles.stack && files.roles.unit.empty()) {
+    contents.assumptions.emplace_back("No example is in two of the files.");
+  }
   if (!files.roles.where.empty()) {
     contents.assumptions.push_back(
         fmt::format("The claim is about rows with {}, a choice made beforehand.",

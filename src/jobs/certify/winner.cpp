@@ -108,6 +108,15 @@ Contents certify_winner(const CertifyTask& task, const std::string& method,
                     .selected = names[winner],
                     .claims = {prove(std::move(claim))}};
   contents.gap = explain_gap(contents.claims.front(), task.options.delta, {each.selection});
+  std::vector<std::string> tied;
+  for (std::size_t c = winner + 1; c < names.size(); ++c) {
+    if (bounds[c] == bounds[winner] && task.empirical(c) == task.empirical(winner))
+      tied.push_back(names[c]);
+  }
+  if (!tied.empty()) {
+    contents.notes.push_back(fmt::format(
+        "The winner is the first in a tie. The same bound holds for {}.", quote_list(tied)));
+  }
   List candidates;
   for (std::size_t c = 0; c < names.size(); ++c) {
     candidates.emplace_back(Record{{"name", names[c]},

@@ -74,7 +74,7 @@ std::map<std::string, Exact> exact_bounds(int n, int errors, double variance, do
       {"hoeffding-bentkus", std::min(exact_kl_inverse(r, level / n), tail_root(exp(-level - 1)))},
       {"bernstein", r + sqrt(2 * variance * level / n) + level / (3 * n)},
       {"empirical-bernstein",
-       r + sqrt(2 * variance * two_sided / n) + 7 * two_sided / (3 * (n - 1))},
+       r + sqrt(2 * r * (1 - r) * two_sided / (n - 1)) + 7 * two_sided / (3 * (n - 1))},
       {"catoni", expm1(-lambda * r - (kl + level) / n) / expm1(Exact(-lambda))},
       {"linear", r + lambda / 8 + (kl + level) / (Exact(lambda) * n)},
       {"kl", exact_kl_inverse(r, c)},
@@ -87,7 +87,7 @@ TEST(Bound, EveryMethodLiesJustAboveItsFormula) {
   for (const auto& [n, errors] : {std::pair{2, 0}, {30, 29}, {1000, 0}, {1000, 37}, {5000, 333}}) {
     for (const auto& [method, exact] : exact_bounds(n, errors, 0.0625, 2.5, 0.3)) {
       BoundOptions options{.n = std::uint64_t(n), .errors = errors, .delta = 0.01, .tried = 3};
-      if (method.ends_with("bernstein")) options.variance = 0.0625;
+      if (method == "bernstein") options.variance = 0.0625;
       if (std::ranges::count(pac_bayes, method) > 0) options.kl = 2.5;
       if (method == "catoni" || method == "linear") options.lambda = 0.3;
       EXPECT_TRUE(just_above(bound(method, options).bound(), std::min(exact, Exact(1))))

@@ -62,7 +62,7 @@ TEST(Certify, EmpiricalBernsteinUsesTheWinnersOwnVariance) {
   const double variance = (0.05 * 0.95) * 200 / 199;
   EXPECT_NEAR(
       certify(three_models(), {.method = "empirical-bernstein"}).bound(),
-      bound("empirical-bernstein", {.n = 200, .errors = 10, .tried = 3, .variance = variance})
+      bound("empirical-bernstein", {.n = 200, .empirical = 0.05, .tried = 3, .variance = variance})
           .bound(),
       1e-13);
 }

@@ -9,6 +9,7 @@ namespace riskbound::test {
 namespace {
 
 using namespace std::string_literals;
+using testing::Contains;
 using testing::HasSubstr;
 
 Certificate certify_text(const std::string& text, LossFiles files = {}) {
@@ -62,6 +63,8 @@ TEST(Tables, BadCellsAreRefusedWithTheirPlace) {
            {"a,b\n#DIV/0!,1\n0,1\n", "line 2, column 'a': '#DIV/0!' is not a number"},
            {",q,model,loss\n0,x,a,0\n1,y,b,0\n", "column 'model': 'a' is not a number"},
            {"model,loss\na,0\nb,0\na,1\n", "the id 'a' is repeated"},
+           {"id,index,a\n1,0,0\n1,1,0\n", "the id '1' is repeated"},
+           {"44,5\n31,25\n", "two columns, or one with decimal commas"},
            {"a,a\n0,1\n", "two columns are named 'a'"},
            {"id,a\n7,0\n7,1\n", "the id '7' is repeated"},
            {"id,a\n1,0\n2,1\nMean,0.5\n", "named like a total"},
@@ -124,6 +127,25 @@ TEST(Tables, AUnitIsOneExampleWhateverItsSize) {
   EXPECT_EQ(result.n(), 2);
   EXPECT_EQ(result.empirical(), 0.25);
   EXPECT_EQ(result.method(), "betting");
+}
+
+TEST(Tables, ExamplesAreNotCountedTwiceInSilence) {
+  const Scratch scratch;
+  LossFiles reruns{
+      {scratch.write("1.csv", ",a,b\n0,0,1\n"), scratch.write("2.csv", ",a,b\n0,1,1\n")}};
+  EXPECT_THAT(refusal([&] { return certify(reruns); }), HasSubstr("--stack"));
+  reruns.roles.stack = true;
+  EXPECT_THAT(certify(reruns).to_text(), HasSubstr("No example is in two of the files"));
+  const LossFiles by_value{.roles = {.value = "loss"}};
+  EXPECT_THAT(refusal_of("doc_id,seed,loss\n7,1,0\n7,2,0\n", by_value), HasSubstr("is repeated"));
+  EXPECT_THAT(certify_text("doc,loss\n7,0\n7,0\n", by_value).notes(),
+              Contains(HasSubstr("--unit")));
+}
+
+TEST(Tables, WhatWasAssumedIsNoted) {
+  EXPECT_THAT(certify_text("a,b\n0,1\n,\n,\n\n").notes(), Contains(HasSubstr("2 empty rows")));
+  EXPECT_THAT(certify_text("Correct\nFalse\n").notes(), Contains(HasSubstr("--score")));
+  EXPECT_THAT(certify_text("a,b\n0,0\n").notes(), Contains(HasSubstr("holds for 'b'")));
 }
 
 TEST(Tables, FilesAreJoinedOnADottedKey) {
