@@ -63,6 +63,7 @@ Audit audit(const AuditOptions& options, const Execution& execution) {
   AuditPlan plan;
   plan_exact_cases(plan, options.quick);
   plan_table_cases(plan);
+  plan_network_cases(plan);
   if (!options.method.empty()) {
     const std::string chosen = choose("the method", options.method, methods_in(plan));
     std::erase_if(plan, [&](const PlannedCase& each) { return each.method != chosen; });

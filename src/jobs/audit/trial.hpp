@@ -54,5 +54,6 @@ using AuditPlan = std::vector<PlannedCase>;
 inline const Execution one_thread{.threads = 1};
 void plan_exact_cases(AuditPlan& plan, bool quick);
 void plan_table_cases(AuditPlan& plan);
+void plan_network_cases(AuditPlan& plan);
 
 }  // namespace riskbound::detail

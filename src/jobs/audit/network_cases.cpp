@@ -1,0 +1,90 @@
+// The certificates for networks, on a lookup table: one weight for each of a few equally likely
+// inputs, whose sign is the prediction. It overfits as a network does, and its risk is known.
+#include <numbers>
+
+#include "jobs/audit/trial.hpp"
+#include "jobs/networks/certify_network.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+struct LookupLaw {
+  const char* name;
+  std::size_t n;
+  std::size_t inputs;
+  double positive;  ///< The chance of the label +, whatever the input.
+};
+
+double normal(Dice& dice) {
+  const double radius = std::sqrt(-2 * std::log1p(-dice.uniform()));
+  return radius * std::cos(2 * std::numbers::pi * dice.uniform());
+}
+
+LossSummary error_summary(const std::vector<double>& errors) {
+  LossSummary summary({"network"}, {.loss = {.zero_one = true}});
+  summary.add(Block::row_major(errors.data(), errors.size(), 1), {}, one_thread);
+  return summary;
+}
+
+Outcome network_outcome(const LookupLaw& law, const NetworkPlan& plan, bool drawn, Dice& dice) {
+  std::vector<std::pair<std::size_t, bool>> rows(law.n);
+  std::vector<double> means(law.inputs);
+  for (auto& [input, label] : rows) {
+    input = dice.below(law.inputs);
+    label = dice.coin(law.positive) == 1;
+    means[input] += label ? 1 : -1;
+  }
+  std::vector<double> noise;
+  double risk = 0;
+  for (double& mean : means) {
+    mean = std::clamp(mean, -1.5, 1.5);
+    noise.push_back(normal(dice));
+    const double drawn_plus = mean + noise.back() > 0 ? 1 : 0;
+    const double plus = drawn ? drawn_plus : std::erfc(-mean / std::numbers::sqrt2) / 2;
+    risk += std::lerp(law.positive, 1 - law.positive, plus) / static_cast<double>(law.inputs);
+  }
+  std::vector<double> errors;
+  for (int pass = 0; pass < (drawn ? 1 : 3); ++pass) {
+    for (const auto& [input, label] : rows) {
+      errors.push_back((means[input] + (drawn ? noise[input] : normal(dice)) > 0) != label ? 1 : 0);
+    }
+  }
+  const std::vector<double> zeros(law.inputs, 0);
+  const std::vector<double> ones(law.inputs, 1);
+  const auto column = [](const auto& values) {
+    return Block::row_major(values.data(), values.size(), 1);
+  };
+  const NetworkEvidence evidence{
+      .weights = {{"table", column(zeros), column(means), column(ones), column(noise)}},
+      .prior_scale = 1,
+      .losses = error_summary(errors),
+      .prior_losses = error_summary(std::vector<double>(law.n, 1))};
+  const auto certify_network = drawn ? certify_drawn_network : certify_gibbs_network;
+  return {headline_claim(certify_network(plan, evidence, one_thread)), risk};
+}
+
+}  // namespace
+
+void plan_network_cases(AuditPlan& plan) {
+  for (const std::string method : {"kl", "catoni"}) {
+    for (const bool drawn : {false, true}) {
+      for (const LookupLaw& law : {LookupLaw{"coin-flip labels", 300, 40, 0.5},
+                                   {"risk near 0", 1000, 1, 0.002},
+                                   {"one example", 1, 2, 0.5}}) {
+        const auto trial = [=](Dice& dice, double delta) {
+          const NetworkPlan fixed = network_plan_in({{"method", method},
+                                                     {"n", std::uint64_t{law.n}},
+                                                     {"delta", delta},
+                                                     {"tried", 1},
+                                                     {"prior_scales", List{1}},
+                                                     {"lambda", List{}}});
+          return std::vector{network_outcome(law, fixed, drawn, dice)};
+        };
+        plan.push_back(
+            simulated((drawn ? "drawn network " : "network ") + method, law.name, law.n, trial));
+      }
+    }
+  }
+}
+
+}  // namespace riskbound::detail
