@@ -8,6 +8,36 @@
 
 namespace riskbound {
 
+/// What is known, beforehand, of the class that the predictor was picked from, or of the algorithm
+/// that made it. docs/classes.md has each method's statement.
+struct ClassOptions {
+  /// net: the size of a cover of radius `epsilon`, or its logarithm. Or else the parameters'
+  /// `dimension`, with the `radius` of a ball in any norm or the `side` of a cube in the sup norm.
+  std::optional<double> covering{};
+  std::optional<double> log_covering{};
+  std::optional<double> dimension{};
+  std::optional<double> radius{};
+  std::optional<double> side{};
+  std::optional<double> epsilon{};  ///< For a ball or cube and `lipschitz`, the best by default.
+  /// net: no loss changes by more than lipschitz distance^exponent (1), or than `modulus` over a
+  /// distance of epsilon. A modulus of 0 says that the mean loss is that of an envelope.
+  std::optional<double> lipschitz{};
+  std::optional<double> exponent{};
+  std::optional<double> modulus{};
+
+  std::optional<double> vc_dimension{};
+  /// The Rademacher average of the class's losses on this sample or, if `expected`, over samples.
+  std::optional<double> rademacher{};
+  bool expected = false;
+  std::optional<double> beta{};  ///< stability: the most that replacing an example moves a loss.
+
+  std::optional<double> max_loss{};  ///< The loss lies from 0 to this; 1 by default.
+  /// Also bound the excess risk over the best of the class, none of whom has a mean loss more than
+  /// `suboptimality` (0) below the predictor's.
+  bool excess = false;
+  std::optional<double> suboptimality{};
+};
+
 /// What is known of a predictor whose loss lies in [0, 1]. Give `empirical` or `errors`.
 struct BoundOptions {
   std::uint64_t n = 0;                    ///< Independent examples.
@@ -25,13 +55,16 @@ struct BoundOptions {
   /// depends on n, delta and tried alone.
   std::optional<double> lambda{};
   bool classic = false;  ///< Use 2 sqrt(n), as papers print it, in place of the exact xi(n).
+
+  ClassOptions of_class{};
 };
 
 /// Bounds the true risk from summary numbers, rounding upward. docs/mathematics.md has each
 /// method's statement and argument.
 ///
-/// Methods: binomial, chernoff, hoeffding, hoeffding-bentkus, bernstein, empirical-bernstein, and
-/// for a PAC-Bayes posterior catoni, linear, mcallester, quadratic, kl.
+/// Methods: binomial, chernoff, hoeffding, hoeffding-bentkus, bernstein, empirical-bernstein;
+/// for a PAC-Bayes posterior catoni, linear, mcallester, quadratic, kl; for a class or an algorithm
+/// net, vc, rademacher, stability.
 ///
 /// Assumes: the examples are i.i.d., and the predictor (or the prior) and the method were fixed
 /// without seeing them.

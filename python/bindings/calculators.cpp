@@ -22,7 +22,23 @@ BoundOptions bound_options_in(const detail::Record& given) {
           .variance = number("variance"),
           .kl = number("kl"),
           .lambda = number("lambda"),
-          .classic = given.flag("classic")};
+          .classic = given.flag("classic"),
+          .of_class = {.covering = number("covering"),
+                       .log_covering = number("log_covering"),
+                       .dimension = number("dimension"),
+                       .radius = number("radius"),
+                       .side = number("side"),
+                       .epsilon = number("epsilon"),
+                       .lipschitz = number("lipschitz"),
+                       .exponent = number("exponent"),
+                       .modulus = number("modulus"),
+                       .vc_dimension = number("vc_dimension"),
+                       .rademacher = number("rademacher"),
+                       .expected = given.flag("expected"),
+                       .beta = number("beta"),
+                       .max_loss = number("max_loss"),
+                       .excess = given.flag("excess"),
+                       .suboptimality = number("suboptimality")}};
 }
 
 /// One bound for each row of `values`, whose columns are the options named in `keys`.

@@ -33,6 +33,22 @@ def bound(
     kl: ArrayLike | None = None,
     lambda_: ArrayLike | None = None,
     classic: bool = False,
+    covering: ArrayLike | None = None,
+    log_covering: ArrayLike | None = None,
+    dimension: ArrayLike | None = None,
+    radius: ArrayLike | None = None,
+    side: ArrayLike | None = None,
+    epsilon: ArrayLike | None = None,
+    lipschitz: ArrayLike | None = None,
+    exponent: ArrayLike | None = None,
+    modulus: ArrayLike | None = None,
+    vc_dimension: ArrayLike | None = None,
+    rademacher: ArrayLike | None = None,
+    expected: bool = False,
+    beta: ArrayLike | None = None,
+    max_loss: ArrayLike | None = None,
+    excess: bool = False,
+    suboptimality: ArrayLike | None = None,
 ) -> Certificate | Bounds:
     """Bound the true risk of a loss in [0, 1] from summary numbers.
 
@@ -40,7 +56,8 @@ def bound(
 
     Args:
         method: binomial, chernoff, hoeffding, hoeffding-bentkus, bernstein or empirical-bernstein;
-            for a PAC-Bayes posterior, catoni, linear, mcallester, quadratic or kl.
+            for a PAC-Bayes posterior, catoni, linear, mcallester, quadratic or kl; for a class or
+            an algorithm, net, vc, rademacher or stability.
         n: Independent examples.
         empirical: Their mean loss. Give this or ``errors``.
         errors: Their count of errors, for a 0/1 loss.
@@ -51,6 +68,18 @@ def bound(
         kl: KL(posterior || prior), in nats.
         lambda_: The per-example temperature of catoni and linear, fixed beforehand.
         classic: Use 2 sqrt(n), as papers print it, in place of the exact xi(n).
+        covering, log_covering: For net, the size of a cover of radius ``epsilon``, or its log.
+        dimension, radius, side: Or the parameters' count, and the radius of their ball in any norm
+            or the side of their cube in the sup norm. The best ``epsilon`` is then worked out.
+        lipschitz, exponent: No loss changes by more than ``lipschitz * distance ** exponent``.
+        modulus: Or by more than this over ``epsilon``; 0 if the measured loss is an envelope.
+        vc_dimension: That of the class, for vc.
+        rademacher: The Rademacher average of the class's losses on this sample or, if ``expected``,
+            over samples.
+        beta: For stability, the most that replacing one example can change a loss.
+        max_loss: For net, rademacher and stability, the loss is from 0 to this.
+        excess: Also bound the excess risk over the best of the class, none of whom has a mean loss
+            more than ``suboptimality`` below this one's.
     """
     given = {
         "n": n,
@@ -61,8 +90,22 @@ def bound(
         "variance": variance,
         "kl": kl,
         "lambda": lambda_,
+        "covering": covering,
+        "log_covering": log_covering,
+        "dimension": dimension,
+        "radius": radius,
+        "side": side,
+        "epsilon": epsilon,
+        "lipschitz": lipschitz,
+        "exponent": exponent,
+        "modulus": modulus,
+        "vc_dimension": vc_dimension,
+        "rademacher": rademacher,
+        "beta": beta,
+        "max_loss": max_loss,
+        "suboptimality": suboptimality,
     }
-    fixed = {"classic": bool(classic)}
+    fixed = {"classic": bool(classic), "expected": bool(expected), "excess": bool(excess)}
     numbers = {key: value for key, value in given.items() if value is not None}
     try:
         arrays = np.broadcast_arrays(*(np.asarray(value, float) for value in numbers.values()))

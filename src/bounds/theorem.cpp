@@ -1,5 +1,6 @@
 #include "bounds/theorem.hpp"
 
+#include "bounds/classes/classes.hpp"
 #include "support/limits.hpp"
 #include "support/refuse.hpp"
 #include "support/text.hpp"
@@ -14,6 +15,10 @@ const Theorem& find_theorem(std::string_view name) {
            sampled_posterior_theorems,
            excess_theorems,
            table_theorems,
+           net_theorems,
+           vc_theorems,
+           complexity_theorems,
+           corollary_theorems,
        }) {
     for (const Theorem& theorem : family()) {
       if (theorem.name == name) return theorem;

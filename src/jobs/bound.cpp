@@ -4,6 +4,7 @@
 #include "bounds/sample_size.hpp"
 #include "bounds/theorem.hpp"
 #include "certificate/gap.hpp"
+#include "jobs/class_bound.hpp"
 #include "support/choice.hpp"
 
 namespace riskbound {
@@ -12,16 +13,24 @@ using namespace detail;
 
 namespace {
 
+std::vector<std::string> bound_methods() {
+  std::vector<std::string> names = names_of({concentration_theorems(), pac_bayes_theorems()});
+  for (std::string& name : class_methods()) names.push_back(std::move(name));
+  return names;
+}
+
 void check_options(const std::string& method, const BoundOptions& options) {
   check_delta(options.delta);
+  check_class_options(method, options.of_class);
   if (options.empirical.has_value() == options.errors.has_value()) {
     refuse("give either --empirical, the mean loss, or --errors, the count of errors");
   }
   if (options.errors > options.n)
     refuse("--errors {} is more than --n {}", *options.errors, options.n);
-  if (options.empirical && !(*options.empirical >= 0 && *options.empirical <= 1)) {
-    refuse("--empirical is {}; it must be from 0 to 1. Rescale a loss with another range",
-           *options.empirical);
+  const double top = options.of_class.max_loss.value_or(1);
+  if (options.empirical && !(*options.empirical >= 0 && *options.empirical <= top)) {
+    refuse("--empirical is {}; it must be from 0 to {}. Rescale a loss with another range",
+           *options.empirical, top);
   }
   if (options.tried == 0) refuse("--tried is 0; it must be at least 1");
   if (options.kl && !(*options.kl >= 0)) refuse("--kl is {}; it must be 0 or more", *options.kl);
@@ -83,11 +92,11 @@ Record own_inputs(const std::string& method, const BoundOptions& options, Interv
 }  // namespace
 
 Certificate bound(std::string_view method, const BoundOptions& options) {
-  const std::string theorem =
-      choose("the method", method, names_of({concentration_theorems(), pac_bayes_theorems()}));
+  const std::string theorem = choose("the method", method, bound_methods());
   Record inputs{{"n", options.n}, {"tried", options.tried}};
   const double n = examples_of(inputs);
   check_options(theorem, options);
+  if (find_name(class_methods(), theorem)) return class_bound(theorem, options);
   const bool gibbs = is_pac_bayes(theorem);
   const bool zero_one = options.errors || theorem == "binomial";
   const auto errors = static_cast<double>(options.errors.value_or(0));

@@ -1,0 +1,49 @@
+// McDiarmid's inequality around a known Rademacher average, or a known uniform stability.
+#include <array>
+
+#include "bounds/classes/classes.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+/// The deviation of a function of the sample that one example moves by at most 1 / n.
+Interval mcdiarmid_deviation(const Record& inputs, double delta) {
+  return sqrt(level_of(inputs, delta) / (2 * examples_of(inputs)));
+}
+
+Interval symmetrised_mean(const Record& inputs) {
+  return inputs.number("empirical", 0, 1) + 2 * Interval(inputs.number("rademacher", 0, infinity));
+}
+
+double expected_rademacher(const Record& inputs, double delta) {
+  return clip_upper((symmetrised_mean(inputs) + mcdiarmid_deviation(inputs, delta)).hi);
+}
+
+/// An average taken on the sample moves with it, which doubles the bounded differences.
+double observed_rademacher(const Record& inputs, double delta) {
+  return clip_upper((symmetrised_mean(inputs) + 2 * mcdiarmid_deviation(inputs, delta)).hi);
+}
+
+/// Whatever the sample, the loss stays in an interval of width "loss_width".
+/// "solver_error" is the most by which the loss differs, on any example, between the predictor and
+/// the stable algorithm's output. It is paid once for the sample and once for the risk.
+double uniform_stability(const Record& inputs, double delta) {
+  const Interval beta = inputs.number("beta", 0, infinity);
+  const Interval solver_error = inputs.number("solver_error", 0, infinity);
+  const Interval differences = 2 * examples_of(inputs) * beta + inputs.number("loss_width", 0, 1);
+  return clip_upper((inputs.number("empirical", 0, 1) + 2 * solver_error + beta +
+                     differences * mcdiarmid_deviation(inputs, delta))
+                        .hi);
+}
+
+constexpr std::array complexity_family{
+    Theorem{"expected-rademacher", expected_rademacher},
+    Theorem{"observed-rademacher", observed_rademacher},
+    Theorem{"uniform-stability", uniform_stability},
+};
+
+}  // namespace
+
+std::span<const Theorem> complexity_theorems() { return complexity_family; }
+
+}  // namespace riskbound::detail
