@@ -5,9 +5,12 @@
 #include <riskbound/bound.hpp>
 #include <riskbound/certificate.hpp>
 #include <riskbound/certify.hpp>
+#include <riskbound/diagnostics.hpp>
 #include <riskbound/error.hpp>
 #include <riskbound/execution.hpp>
 #include <riskbound/file_format.hpp>
+#include <riskbound/fit.hpp>
+#include <riskbound/linear_model.hpp>
 #include <riskbound/loss_files.hpp>
 #include <riskbound/loss_summary.hpp>
 #include <riskbound/plan.hpp>

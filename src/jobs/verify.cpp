@@ -5,6 +5,7 @@
 #include "certificate/document.hpp"
 #include "jobs/certify/settings.hpp"
 #include "jobs/certify/tables.hpp"
+#include "jobs/fit/fit.hpp"
 #include "jobs/verify_repeat.hpp"
 #include "numeric/decimal.hpp"
 #include "report/certificate_text.hpp"
@@ -38,6 +39,7 @@ Certificate repeat_job(const Certificate& certificate, const Paths& paths,
   if (job == "certify") {
     return certify(loss_files_of(certificate, paths), certify_options_of(certificate), execution);
   }
+  if (job == "fit") return repeat_fit(certificate, paths, execution);
   refuse("a certificate from {} cannot be repeated from files", quote(job));
 }
 

@@ -1,0 +1,91 @@
+#include <memory>
+
+#include <fmt/core.h>
+
+#include <riskbound/linear_model.hpp>
+
+#include "certificate/document.hpp"
+#include "commands.hpp"
+#include "common.hpp"
+#include "io/atomic_file.hpp"
+#include "io/cell_text.hpp"
+#include "support/json.hpp"
+
+namespace riskbound::cli {
+namespace {
+
+struct PredictArguments {
+  std::filesystem::path model;
+  std::filesystem::path file;
+  FileFormat format;
+  PredictOptions options;
+  std::optional<std::filesystem::path> output;
+  bool json = false;
+  unsigned threads = 0;
+};
+
+std::string predictions_csv(const LinearModel& model, const Predictions& predictions) {
+  std::vector<std::string> cells;
+  for (const std::string& label : model.labels()) cells.push_back(detail::to_csv_text(label));
+  std::string text = cells.empty() ? "prediction\n" : "prediction,score\n";
+  for (std::size_t row = 0; row < predictions.values.size(); ++row) {
+    const double value = predictions.values[row];
+    text += cells.empty()
+                ? fmt::format("{}\n", value)
+                : fmt::format("{},{}\n", cells[value > 0 ? 1 : 0], predictions.scores[row]);
+  }
+  return text;
+}
+
+std::string predictions_json(const LinearModel& model, const Predictions& predictions, bool gibbs) {
+  detail::List values;
+  for (const double value : predictions.values) {
+    values.push_back(model.labels().empty() ? detail::Value(value)
+                                            : detail::Value(model.labels()[value > 0 ? 1 : 0]));
+  }
+  return detail::to_json_text(detail::Record{{"format", detail::json_format},
+                                             {"kind", "estimate"},
+                                             {"job", "predict"},
+                                             {"method", gibbs ? "gibbs" : "deterministic"},
+                                             {"n", predictions.values.size()},
+                                             {"predictions", values},
+                                             {"scores", predictions.scores},
+                                             {"notes", predictions.notes}});
+}
+
+Exit run_predict(const PredictArguments& arguments) {
+  protect_inputs(arguments.output, {arguments.model, arguments.file});
+  const LinearModel model = LinearModel::load(arguments.model);
+  const Predictions predictions = model.predict(arguments.file, arguments.format, arguments.options,
+                                                Progress(arguments.threads).execution());
+  const std::string text = arguments.json
+                               ? predictions_json(model, predictions, arguments.options.gibbs)
+                               : predictions_csv(model, predictions);
+  const bool to_file = arguments.output && arguments.output != "-";
+  if (to_file) detail::write_atomically(*arguments.output, text);
+  if (!to_file || arguments.json) print(text);
+  print_notes(predictions.notes);
+  return Exit::done;
+}
+
+}  // namespace
+
+void declare_predict(Command command) {
+  const auto arguments = std::make_shared<PredictArguments>();
+  command.option("MODEL", arguments->model, "What fit wrote, with --save or --output");
+  command.required();
+  command.option("FILE", arguments->file,
+                 "A table with the model's columns; others are passed over");
+  command.required();
+  command.flag("--gibbs", arguments->options.gibbs,
+               "pac-bayes: draw the weights afresh for each row, in place of their mean");
+  command.option("--seed N", arguments->options.seed, "Makes those draws repeatable");
+  declare_threads(command, arguments->threads);
+  declare_json(command, arguments->json);
+  command.option("--output FILE", arguments->output, "Write the predictions to this file");
+  declare_file_format(command, arguments->format);
+  command.example("riskbound predict model.json new.csv > predictions.csv");
+  command.run([arguments] { return run_predict(*arguments); });
+}
+
+}  // namespace riskbound::cli

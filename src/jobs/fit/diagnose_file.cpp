@@ -1,0 +1,83 @@
+#include "jobs/fit/diagnose_file.hpp"
+
+#include "jobs/fit/options.hpp"
+#include "jobs/fit/problem.hpp"
+#include "learn/linear/minimise.hpp"
+#include "support/refuse.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+class TrainedModel {
+ public:
+  TrainedModel(const FitFile& file, const FitOptions& given, const Execution& execution)
+      : options_(with_one_penalty(given)),
+        problem_(problem_in(read_fit_file(file, options_, execution), execution)),
+        task_(problem_.task(options_, execution)),
+        weights_(train(task_.rows)) {}
+
+  [[nodiscard]] std::size_t n() const { return task_.rows.size; }
+  [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
+
+  [[nodiscard]] std::vector<double> losses(std::span<const double> weights) const {
+    std::vector<double> values = learn::scores_of(task_.rows, weights, task_.execution).values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = learn::loss_terms(task_.loss, values[i], task_.rows.target(i), 0).value;
+    }
+    return values;
+  }
+
+  [[nodiscard]] std::vector<double> train_on(std::span<const std::size_t> picked) const {
+    const learn::Rows& rows = task_.rows;
+    std::vector<float> vectors;
+    std::vector<double> targets;
+    std::vector<double> lengths;
+    for (const std::size_t row : picked) {
+      vectors.insert(vectors.end(), rows.vector(row), rows.vector(row) + rows.width);
+      targets.push_back(rows.target(row));
+      lengths.push_back(rows.length(row));
+    }
+    return train({vectors.data(), targets.data(), lengths.data(), picked.size(), rows.width});
+  }
+
+ private:
+  static FitOptions with_one_penalty(FitOptions options) {
+    if (options.penalty.size() != 1) refuse("give one --penalty to train the model with");
+    options.method = "stability";
+    options.split = 0;
+    return checked_fit_options(options);
+  }
+
+  [[nodiscard]] Problem problem_in(const FitSource& source, const Execution& execution) const {
+    return {source.table(), source.held.fit_target(), options_, execution};
+  }
+
+  [[nodiscard]] std::vector<double> train(const learn::Rows& rows) const {
+    return learn::minimise(learn::penalised(rows, task_.loss, options_.penalty[0]), {},
+                           {.tolerance = 1e-14}, task_.execution);
+  }
+
+  FitOptions options_;
+  Problem problem_;
+  learn::Task task_;
+  std::vector<double> weights_;
+};
+
+}  // namespace
+
+Diagnostic diagnose_file(const FitFile& file, const FitOptions& model,
+                         const EquicontinuityOptions& options, const Execution& execution) {
+  const TrainedModel trained(file, model, execution);
+  return equicontinuity([&](std::span<const double> weights) { return trained.losses(weights); },
+                        trained.weights(), options, execution);
+}
+
+Diagnostic diagnose_file(const FitFile& file, const FitOptions& model,
+                         const StabilityOptions& options, const Execution& execution) {
+  const TrainedModel trained(file, model, execution);
+  return replace_one_stability(
+      [&](std::span<const std::size_t> rows) { return trained.losses(trained.train_on(rows)); },
+      trained.n(), options, execution);
+}
+
+}  // namespace riskbound::detail

@@ -1,0 +1,196 @@
+#include "jobs/fit/fit.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "jobs/fit/options.hpp"
+#include "jobs/fit/targets.hpp"
+#include "jobs/fit/wording.hpp"
+#include "jobs/verify_repeat.hpp"
+#include "support/json.hpp"
+#include "support/refuse.hpp"
+#include "support/sha256.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+using namespace learn;
+
+const Route& route_named(std::string_view method) {
+  return **std::ranges::find(all_routes(), method, &Route::name);
+}
+
+Task task_with_grids(const Problem& problem, const FitOptions& options,
+                     const Execution& execution) {
+  Task task = problem.task(options, execution);
+  route_named(options.method).fill_grids(task);
+  return task;
+}
+
+/// Of all that the claims take from a counted row: its score, its length and its target.
+std::string scores_digest(const Rows& rows, const Scores& scores) {
+  Sha256 hash;
+  for (const double* const values : {scores.values.data(), rows.lengths, rows.targets}) {
+    hash.update({reinterpret_cast<const char*>(values), rows.size * sizeof(double)});
+  }
+  return hash.finish();
+}
+
+Contents contents_of(const Problem& problem, const Task& task, const Choice& choice) {
+  const FitOptions& options = task.options;
+  const Scores scores = scores_of(task.rows, choice.weights, task.execution);
+  const Finding finding = route_named(options.method).assess(task, choice, scores);
+  const Claim& headline = finding.claims.front();
+  Record chosen = choice.parameters;
+  if (!choice.prior.empty()) chosen.set("prior", choice.prior);
+  const Record constants =
+      Record{{"norm_bound", task.norm_bound}, {"weight_norm", scores.norm}}.update(
+          finding.constants);
+  return {.job = "fit",
+          .method = options.method,
+          .predictor = finding.claims.size() > 1 ? "gibbs" : "model",
+          .n = task.rows.size,
+          .delta = options.delta,
+          .claims = finding.claims,
+          .gap = explain_gap(headline, options.delta, finding.costs),
+          .assumptions = fit_assumptions(problem, task),
+          .notes = fit_notes(problem, task, choice, headline),
+          .details = {{"split_rows", task.split.size},
+                      {"chosen", chosen},
+                      {"constants", constants},
+                      {"model", to_record(problem.model(choice))},
+                      {"settings", to_settings(options)},
+                      {"data", Record{{"summary_sha256", scores_digest(task.rows, scores)}}}}};
+}
+
+Contents trained_contents(const Problem& problem, const FitOptions& options,
+                          const Execution& execution) {
+  const Task task = task_with_grids(problem, options, execution);
+  const Search search(route_named(options.method), task);
+  Contents contents = contents_of(problem, task, search.best());
+  contents.details.set("search", search.log());
+  return contents;
+}
+
+void add_alternatives(const Contents& contents, std::vector<Alternative>& table) {
+  for (const Claim& claim : contents.claims) {
+    const bool is_headline = &claim == contents.claims.data();
+    table.push_back({contents.method, is_headline ? contents.predictor : "model", claim.bound});
+  }
+}
+
+Contents fit_contents(const FeatureTable& features, const FitTarget& target,
+                      const FitOptions& given, const Execution& execution) {
+  const FitOptions options = checked_fit_options(given);
+  std::optional<Problem> problem(std::in_place, features, target, options, execution);
+  Contents contents = trained_contents(*problem, options, execution);
+  if (!options.compare) return contents;
+
+  std::vector<Alternative> table;
+  std::optional<double> split = options.split;
+  for (const Route* route : all_routes()) {
+    if (route->name == options.method) {
+      add_alternatives(contents, table);
+    } else if (route != &vc_route || !options.range) {
+      const FitOptions rival = options_for_rival(given, route->name);
+      if (std::exchange(split, rival.split) != rival.split) {
+        problem.emplace(features, target, rival, execution);
+      }
+      add_alternatives(trained_contents(*problem, rival, execution), table);
+    }
+  }
+  contents.comparison = std::move(table);
+  return contents;
+}
+
+Contents repeated_contents(const Certificate& certificate, const FeatureTable& features,
+                           const FitTarget& target, const Execution& execution) {
+  const FitOptions options = fit_options_of(certificate);
+  const ModelData recorded = model_of(certificate).data();
+  const Problem problem(features, target, options, execution);
+  Choice choice{certificate.data().contents.details.record("chosen"), recorded.weights};
+  if (choice.parameters.find("prior") != nullptr) choice.prior = choice.parameters.numbers("prior");
+
+  // An array holds the same table as a file with a header, though it has no names.
+  const auto without_names = [](ModelData model) {
+    model.target.clear();
+    for (FeatureColumn& column : model.encoding.columns) column.name.clear();
+    if (!model.range) model.labels = {label_key(model.labels[0]), label_key(model.labels[1])};
+    return digest_of(to_record(model));
+  };
+  if (without_names(problem.model(choice)) != without_names(recorded)) {
+    refuse("they give other columns, labels or scaling than the model has");
+  }
+  return contents_of(problem, task_with_grids(problem, options, execution), choice);
+}
+
+Certificate issue_with_source(Contents contents, const FitSource& source) {
+  contents.notes.insert(contents.notes.begin(), source.notes.begin(), source.notes.end());
+  Record settings = contents.details.record("settings");
+  Record data = contents.details.record("data");
+  if (source.file) data.set("files", List{*source.file});
+  contents.details.set("settings", settings.update(source.settings)).set("data", data);
+  return issue(std::move(contents));
+}
+
+}  // namespace
+
+Certificate fit_source(const FitSource& source, const FitOptions& options,
+                       const Execution& execution) {
+  return issue_with_source(
+      fit_contents(source.table(), source.held.fit_target(), options, execution), source);
+}
+
+FitOptions fit_options_of(const Certificate& certificate) {
+  const Contents& contents = certificate.data().contents;
+  if (contents.job != "fit") refuse("the certificate is from {}, not fit", quote(contents.job));
+  Record settings = contents.details.record("settings");
+  return checked_fit_options(
+      fit_options_in(settings.set("method", contents.method).set("delta", contents.delta)));
+}
+
+Certificate repeat_fit(const Certificate& certificate, const FitSource& source,
+                       const Execution& execution) {
+  return issue_with_source(
+      repeated_contents(certificate, source.table(), source.held.fit_target(), execution), source);
+}
+
+Certificate repeat_fit(const Certificate& certificate,
+                       const std::vector<std::filesystem::path>& paths,
+                       const Execution& execution) {
+  const Record& settings = certificate.data().contents.details.record("settings");
+  if (paths.size() != 1) refuse("fit reads one file, not {}", paths.size());
+  if (settings.find("target") == nullptr || settings.text("target").empty()) {
+    refuse("the certificate was made from arrays, so it names no target column");
+  }
+  FitFile file = fit_file_in(settings);
+  file.path = paths.front();
+  return repeat_fit(certificate, read_fit_file(file, fit_options_of(certificate), execution),
+                    execution);
+}
+
+}  // namespace riskbound::detail
+
+namespace riskbound {
+
+using namespace detail;
+
+Certificate fit(const FeatureTable& features, const FitTarget& target, const FitOptions& options,
+                const Execution& execution) {
+  return issue(fit_contents(features, target, options, execution));
+}
+
+Certificate fit(const FitFile& file, const FitOptions& options, const Execution& execution) {
+  return fit_source(read_fit_file(file, checked_fit_options(options), execution), options,
+                    execution);
+}
+
+Verification verify(const Certificate& certificate, const FeatureTable& features,
+                    const FitTarget& target, const Execution& execution) {
+  return verify_by_repeating(certificate, [&] {
+    return issue(repeated_contents(certificate, features, target, execution));
+  });
+}
+
+}  // namespace riskbound

@@ -1,0 +1,166 @@
+#include "jobs/fit/options.hpp"
+
+#include <algorithm>
+
+#include "bounds/theorem.hpp"
+#include "jobs/certify/settings.hpp"
+#include "learn/linear/model_data.hpp"
+#include "learn/routes/route.hpp"
+#include "support/choice.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+/// Regression bounds need features of a known size, and only a split can supply that soundly.
+double default_split(const FitOptions& options) {
+  if (options.method == "hold-out") return 0.7;
+  const bool is_scaled = !options.center.empty() || !options.scale.empty() || options.feature_norm;
+  return options.range && !is_scaled ? 0.2 : 0;
+}
+
+void check_grid(std::string_view name, std::vector<double>& grid, bool is_used,
+                std::string_view users) {
+  constexpr std::size_t most_values = 100;
+  if (!grid.empty() && !is_used) refuse("--{} is only for {}", name, users);
+  if (grid.size() > most_values) refuse("--{} is over the limit of {} values", name, most_values);
+  for (const double value : grid) {
+    if (!(value >= 1e-50 && value <= 1e50)) {
+      refuse("--{} is {}; it must be positive, from 1e-50 to 1e50", name, value);
+    }
+  }
+  std::sort(grid.rbegin(), grid.rend());
+  grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
+}
+
+void check_grids(FitOptions& options) {
+  const bool is_pac_bayes = options.method == "pac-bayes";
+  const bool has_class = options.method == "rademacher" || options.method == "net";
+  check_grid("penalty", options.penalty, !is_pac_bayes || *options.split > 0,
+             "other routes, or a prior learnt on a --split: pac-bayes minimises its own bound");
+  check_grid("margin", options.margin,
+             !options.range && (has_class || options.method == "stability"),
+             "classifiers by rademacher, net or stability");
+  check_grid("radius", options.radius, options.range && has_class,
+             "regression by rademacher or net");
+  check_grid("spread", options.spread, is_pac_bayes, "pac-bayes");
+  check_grid("lambda", options.lambda, is_pac_bayes,
+             "pac-bayes, as Catoni's temperature. For the L2 penalty, give --penalty");
+  if (options.continuity.empty()) return;
+  if (options.method != "net") refuse("--continuity is only for net");
+  options.continuity =
+      choose("--continuity", options.continuity, {"envelope", "lipschitz", "modulus"});
+}
+
+void check_regression(const FitOptions& options) {
+  learn::check_range(*options.range);
+  if (options.model != "ridge") {
+    refuse("--range makes it a regression, which needs --model ridge, not {}", options.model);
+  }
+  if (!options.positive.empty()) refuse("--positive is for labels, and --range for a regression");
+  if (options.method == "vc") refuse("vc bounds an error rate. For a regression, use --method net");
+}
+
+}  // namespace
+
+FitOptions checked_fit_options(FitOptions options) {
+  std::vector<std::string> methods;
+  for (const learn::Route* route : learn::all_routes()) methods.emplace_back(route->name);
+  options.method = choose("the method", options.method, methods);
+  options.model = choose("the model", options.model, {"auto", "logistic", "hinge", "ridge"});
+  if (options.model == "auto") options.model = options.range ? "ridge" : "logistic";
+  check_delta(options.delta);
+  if (options.range) check_regression(options);
+  learn::check_scaling(options.center, options.scale, options.feature_norm);
+  if (!options.split) options.split = default_split(options);
+  if (!(*options.split >= 0 && *options.split < 1)) {
+    refuse("--split is {}; it must be a share of the rows, from 0 to under 1", *options.split);
+  }
+  if (options.method == "hold-out" && *options.split == 0) {
+    refuse("hold-out trains on the --split, so that cannot be 0");
+  }
+  check_grids(options);
+  return options;
+}
+
+FitOptions options_for_rival(const FitOptions& given, std::string_view method) {
+  const bool keeps_split = method != "hold-out" || given.split != 0;
+  return checked_fit_options({.method = std::string(method),
+                              .model = given.model,
+                              .delta = given.delta,
+                              .range = given.range,
+                              .positive = given.positive,
+                              .center = given.center,
+                              .scale = given.scale,
+                              .feature_norm = given.feature_norm,
+                              .split = keeps_split ? given.split : std::nullopt,
+                              .seed = given.seed});
+}
+
+learn::Loss loss_of(const FitOptions& checked) {
+  using enum learn::Loss;
+  return checked.model == "logistic" ? logistic : checked.model == "hinge" ? hinge : ridge;
+}
+
+Record to_settings(const FitOptions& options) {
+  return {
+      {"model", options.model},
+      {"range", options.range ? Value(List{(*options.range)[0], (*options.range)[1]}) : Value()},
+      {"positive", options.positive},
+      {"center", options.center},
+      {"scale", options.scale},
+      {"feature_norm", options.feature_norm},
+      {"split", options.split},
+      {"seed", options.seed},
+      {"penalty", options.penalty},
+      {"margin", options.margin},
+      {"radius", options.radius},
+      {"continuity", options.continuity},
+      {"spread", options.spread},
+      {"lambda", options.lambda}};
+}
+
+FitOptions fit_options_in(const Record& settings) {
+  const auto number = [&](std::string_view key) {
+    return settings.find(key) != nullptr ? std::optional(settings.number(key)) : std::nullopt;
+  };
+  FitOptions options{.method = settings.text("method"),
+                     .model = settings.text("model"),
+                     .delta = settings.number("delta"),
+                     .positive = settings.texts("positive"),
+                     .center = settings.numbers("center"),
+                     .scale = settings.numbers("scale"),
+                     .feature_norm = number("feature_norm"),
+                     .split = number("split"),
+                     .seed = settings.count("seed"),
+                     .penalty = settings.numbers("penalty"),
+                     .margin = settings.numbers("margin"),
+                     .radius = settings.numbers("radius"),
+                     .continuity = settings.text("continuity"),
+                     .spread = settings.numbers("spread"),
+                     .lambda = settings.numbers("lambda"),
+                     .compare = settings.flag("compare")};
+  if (settings.find("range") != nullptr) {
+    const std::vector<double> ends = settings.numbers("range");
+    if (ends.size() != 2) refuse("the range needs two ends, a lower and a higher");
+    options.range = {ends[0], ends[1]};
+  }
+  return options;
+}
+
+Record to_settings(const FitFile& file) {
+  return {{"target", file.target},
+          {"features", file.features},
+          {"ignore", file.ignore},
+          {"categorical", file.categorical},
+          {"file_format", to_settings(file.format)}};
+}
+
+FitFile fit_file_in(const Record& settings) {
+  return {.target = settings.text("target"),
+          .features = settings.texts("features"),
+          .ignore = settings.texts("ignore"),
+          .categorical = settings.texts("categorical"),
+          .format = file_format_in(settings.record("file_format"))};
+}
+
+}  // namespace riskbound::detail

@@ -1,0 +1,89 @@
+#include "learn/linear/preconditioner.hpp"
+
+#include <limits>
+#include <numeric>
+
+#include "kernels/dense/products.hpp"
+
+namespace riskbound::detail::learn {
+
+Preconditioner::Preconditioner(const Rows& rows, const Evaluation& at)
+    : width_(rows.width), lifetime_(std::numeric_limits<std::size_t>::max()) {
+  const auto n = static_cast<double>(rows.size);
+  const auto d = static_cast<double>(width_);
+  const double wanted = std::min(n, std::max(2 * d, 24 * n / d));
+  const double cost_in_passes = (wanted * d / 10 + d * d / 6) / n;
+  if (d > 128 && (cost_in_passes > 16 || d > 2048)) return;
+  lifetime_ = 4 + static_cast<std::size_t>(2 * std::min(cost_in_passes, 16.0));
+
+  matrix_.resize(width_ * width_);
+  const double skipped = add_rows(rows, at.curvatures, wanted);
+  const double factor = at.tradeoff.by_loss / n;
+  // A direction that the chosen rows miss still has some curvature.
+  const double damping = at.tradeoff.by_distance + factor * skipped / d;
+  for (std::size_t i = 0; i < width_; ++i) {
+    for (std::size_t j = 0; j < i; ++j) matrix_[i * width_ + j] = factor * matrix_[j * width_ + i];
+    double& diagonal = matrix_[i * width_ + i];
+    diagonal = factor * diagonal * (1 + 0x1p-40) + damping;
+  }
+  factorise();
+}
+
+double Preconditioner::add_rows(const Rows& rows, std::span<const double> curvatures,
+                                double wanted) {
+  constexpr std::size_t block_rows = 64;
+  const bool takes_all = wanted >= static_cast<double>(rows.size);
+  const double threshold =
+      takes_all ? 0 : std::accumulate(curvatures.begin(), curvatures.end(), 0.0) / wanted;
+  std::vector<double> block(block_rows * width_);
+  std::size_t filled = 0;
+  const auto flush = [&] {
+    const MatrixView view{block.data(), filled, width_};
+    add_symmetric_cross_product(view, view, {matrix_.data(), width_, width_});
+    filled = 0;
+  };
+  double carried = 0;
+  double squared_length = 0;
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    carried += curvatures[i];
+    squared_length += rows.length(i) * rows.length(i) / static_cast<double>(rows.size);
+    if (carried <= threshold) continue;
+    const double root = std::sqrt(carried);
+    const float* const vector = rows.vector(i);
+    for (std::size_t k = 0; k < width_; ++k) block[filled * width_ + k] = root * vector[k];
+    carried = 0;
+    if (++filled == block_rows) flush();
+  }
+  flush();
+  return threshold * squared_length;
+}
+
+void Preconditioner::factorise() {
+  std::vector<double> products(width_);
+  for (std::size_t j = 0; j < width_; ++j) {
+    double* const row = &matrix_[j * width_];
+    multiply_vector({row, width_ - j, j, width_}, {row, j}, {products.data(), width_ - j});
+    const double pivot = std::sqrt(std::max({row[j] - products[0], row[j] * 0x1p-44, 0x1p-500}));
+    row[j] = pivot;
+    for (std::size_t i = 1; i < width_ - j; ++i) {
+      row[i * width_ + j] = (row[i * width_ + j] - products[i]) / pivot;
+    }
+  }
+}
+
+void Preconditioner::solve(std::span<double> vector) const {
+  if (matrix_.empty()) return;
+  for (std::size_t i = 0; i < width_; ++i) {
+    const double* const row = &matrix_[i * width_];
+    double known = 0;
+    multiply_vector({row, 1, i}, vector.first(i), {&known, 1});
+    vector[i] = (vector[i] - known) / row[i];
+  }
+  for (std::size_t i = width_; i-- > 0;) {
+    const double* const row = &matrix_[i * width_];
+    const double solved = vector[i] /= row[i];
+    for (std::size_t k = 0; k < i; ++k) vector[k] -= solved * row[k];
+  }
+}
+
+}  // namespace riskbound::detail::learn

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "learn/linear/objective.hpp"
+
+namespace riskbound::detail::learn {
+
+/// A rough Hessian, from a few rows chosen by their curvature. With it, columns of very different
+/// sizes cost the solver no more steps. On a table too wide for it to pay, it is the identity.
+class Preconditioner {
+ public:
+  Preconditioner(const Rows& rows, const Evaluation& at);
+
+  /// Multiplies by the inverse.
+  void solve(std::span<double> vector) const;
+  /// The steps of the solver after which a fresh one is worth its cost.
+  [[nodiscard]] std::size_t lifetime() const { return lifetime_; }
+
+ private:
+  /// Returns the curvature that a row stands for, if rows were left out.
+  double add_rows(const Rows& rows, std::span<const double> curvatures, double wanted);
+  void factorise();
+
+  std::size_t width_;
+  std::size_t lifetime_;
+  std::vector<double> matrix_;  ///< In the end, its Cholesky factor, on and below the diagonal.
+};
+
+}  // namespace riskbound::detail::learn

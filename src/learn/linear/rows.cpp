@@ -1,0 +1,82 @@
+#include "learn/linear/rows.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+#include <sys/mman.h>
+
+#include "support/limits.hpp"
+#include "support/parallel.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail::learn {
+namespace {
+
+/// Touching fresh memory in small pages takes as long as several passes over it.
+void ask_for_large_pages([[maybe_unused]] float* values, [[maybe_unused]] std::size_t count) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{2} << 20U;
+  void* start = values;
+  std::size_t bytes = count * sizeof(float);
+  if (std::align(page, page, start, bytes) != nullptr) {
+    madvise(start, bytes - bytes % page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+}  // namespace
+
+Rows Rows::slice(std::size_t first, std::size_t count) const {
+  return {vector(first), targets + first * step, lengths + first * step, count, width, step};
+}
+
+Rows Rows::every(std::size_t nth) const {
+  return {vectors, targets, lengths, (size + nth - 1) / nth, width, step * nth};
+}
+
+Sample::Sample(const Encoding& encoding, const FeatureTable& table, std::span<const double> targets,
+               std::span<const std::size_t> order, const Execution& execution)
+    : width_(encoding.width()), targets_(order.size()), lengths_(order.size()) {
+  if (order.size() > limits::held_bytes / sizeof(float) / width_) {
+    refuse("{} of {} are over the limit of {} GiB. Leave out columns, or draw rows at random",
+           counted(order.size(), "row"), counted(width_, "feature"), limits::held_bytes >> 30U);
+  }
+  vectors_ = std::make_unique_for_overwrite<float[]>(order.size() * width_);  // NOLINT(*-c-arrays)
+  ask_for_large_pages(vectors_.get(), order.size() * width_);
+  const Encoder shared(encoding, table);
+  std::atomic<std::size_t> clipped = 0;
+  Chunks(order.size(), width_)
+      .for_each(execution, [&](std::size_t /*chunk*/, std::size_t first, std::size_t end) {
+        Encoder encoder = shared;
+        for (std::size_t i = first; i < end; ++i) {
+          const Encoder::Encoded encoded = encoder.encode(order[i], &vectors_[i * width_]);
+          lengths_[i] = encoded.length;
+          targets_[i] = targets[order[i]];
+          if (encoded.clipped) ++clipped;
+        }
+      });
+  clipped_ = clipped;
+}
+
+Rows Sample::rows() const {
+  return {vectors_.get(), targets_.data(), lengths_.data(), targets_.size(), width_};
+}
+
+Chunks::Chunks(std::size_t rows, std::size_t width) : total(rows) {
+  constexpr std::size_t work_per_chunk = std::size_t{1} << 19U;
+  constexpr std::size_t loss_cost = 64;  // In multiplications.
+  constexpr std::size_t most_chunks = 64;
+  count = std::clamp<std::size_t>(rows * (width + loss_cost) / work_per_chunk, 1, most_chunks);
+}
+
+void Chunks::for_each(
+    const Execution& execution,
+    const std::function<void(std::size_t, std::size_t, std::size_t)>& body) const {
+  parallel_for(count, execution, [&](std::size_t chunk, unsigned /*worker*/) {
+    body(chunk, total * chunk / count, total * (chunk + 1) / count);
+  });
+}
+
+}  // namespace riskbound::detail::learn

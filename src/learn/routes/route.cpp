@@ -1,0 +1,27 @@
+#include "learn/routes/route.hpp"
+
+#include <array>
+
+namespace riskbound::detail::learn {
+
+std::span<const Route* const> all_routes() {
+  static constexpr std::array routes{&pac_bayes_route, &rademacher_route, &net_route,
+                                     &vc_route,        &stability_route,  &hold_out_route};
+  return routes;
+}
+
+Search::Search(const Route& route, const Task& task) : route_(&route), task_(&task) {
+  route.search(task, *this);
+}
+
+double Search::offer(const Choice& choice, const Scores& scores) {
+  const Claim claim = route_->assess(*task_, choice, scores).claims.front();
+  log_.emplace_back(Record(choice.parameters).set("would_give", claim.bound));
+  if (const std::pair rank{claim.unit_bound, claim.empirical}; !least_ || rank < *least_) {
+    least_ = rank;
+    best_ = choice;
+  }
+  return claim.unit_bound;
+}
+
+}  // namespace riskbound::detail::learn

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <riskbound/fit.hpp>
+
+#include "certificate/gap.hpp"
+#include "learn/linear/losses.hpp"
+#include "learn/linear/scores.hpp"
+
+/// The routes from encoded rows to claims. docs/fit.md has the arguments.
+namespace riskbound::detail::learn {
+
+struct Task {
+  FitOptions options;  ///< With the route's grids filled in.
+  Loss loss;
+  Rows split;  ///< Those that the bound does not count, in random order.
+  Rows rows;
+  double norm_bound;
+  std::size_t learnt_levels;  ///< Levels of text columns that only `rows` told of.
+  Execution execution;
+
+  [[nodiscard]] bool is_regression() const { return options.range.has_value(); }
+  [[nodiscard]] double n() const { return static_cast<double>(rows.size); }
+};
+
+/// What training settled on. Any choice gives a true claim, so `verify` need not train again.
+struct Choice {
+  Record parameters{};  ///< A value from each of the route's grids.
+  std::vector<double> weights{};
+  std::vector<double> prior{};  ///< The centre of a learnt prior.
+};
+
+struct Finding {
+  std::vector<Claim> claims;
+  std::vector<Cost> costs{};  ///< Of the first claim.
+  Record constants{};         ///< Worked out on the way: epsilon, beta and the like.
+};
+
+class Search;
+
+struct Route {
+  std::string_view name;
+  /// Gives each grid that the route uses, and that is empty, a default. It may use the task's sizes
+  /// but not its rows.
+  void (*fill_grids)(Task& task);
+  void (*search)(const Task& task, Search& search);
+  /// @throws InputError if the choice is not on the grids.
+  Finding (*assess)(const Task& task, const Choice& choice, const Scores& scores);
+};
+
+extern const Route pac_bayes_route;
+extern const Route rademacher_route;
+extern const Route net_route;
+extern const Route vc_route;
+extern const Route stability_route;
+extern const Route hold_out_route;
+
+[[nodiscard]] std::span<const Route* const> all_routes();
+
+/// Keeps the choice with the least bound or, among equals, the least measured loss.
+class Search {
+ public:
+  Search(const Route& route, const Task& task);
+
+  /// Returns its bound, on the scale from 0 to 1.
+  double offer(const Choice& choice, const Scores& scores);
+  [[nodiscard]] const Choice& best() const { return best_; }
+  /// The parameters of each offer, and what it would give.
+  [[nodiscard]] const List& log() const { return log_; }
+
+ private:
+  const Route* route_;
+  const Task* task_;
+  Choice best_;
+  std::optional<std::pair<double, double>> least_;
+  List log_;
+};
+
+}  // namespace riskbound::detail::learn

@@ -1,0 +1,78 @@
+#include "learn/routes/training.hpp"
+
+#include <algorithm>
+
+#include "learn/linear/minimise.hpp"
+#include "learn/routes/measured.hpp"
+#include "support/refuse.hpp"
+
+namespace riskbound::detail::learn {
+namespace {
+
+/// The penalty that does best on the last quarter of the split, when trained on the rest.
+Choice validated_choice(const Task& task) {
+  const std::size_t spared = task.split.size / 4;
+  if (spared == 0 || task.options.penalty.size() == 1) {
+    return {{{"penalty", task.options.penalty.front()}}};
+  }
+  const Rows validation = task.split.slice(task.split.size - spared, spared);
+  Choice best;
+  double least = infinity;
+  follow_penalties(task, task.split.slice(0, task.split.size - spared), [&](const Choice& choice) {
+    const double loss =
+        plain_loss(task, validation, scores_of(validation, choice.weights, task.execution));
+    if (loss < least) {
+      least = loss;
+      best = choice;
+    }
+    return loss;
+  });
+  return best;
+}
+
+}  // namespace
+
+void fill_grid(std::vector<double>& grid, double unit, double first, double last, double step) {
+  if (!grid.empty()) return;
+  const int steps = std::max(static_cast<int>((first - last) / step), 0);
+  for (int i = 0; i <= steps; ++i) grid.push_back(unit * std::exp2(first - i * step));
+}
+
+double chosen(const Choice& choice, std::string_view parameter, const std::vector<double>& grid) {
+  const double value = choice.parameters.number(parameter);
+  if (std::find(grid.begin(), grid.end(), value) == grid.end()) {
+    refuse("the {} {} is not on the grid that delta pays for", parameter, value);
+  }
+  return value;
+}
+
+void follow_penalties(const Task& task, const Rows& rows,
+                      const std::function<double(const Choice&)>& judge) {
+  constexpr Effort effort{.tolerance = 1e-6, .steps = 100};
+  constexpr double clearly_worse = 1.02;
+  Choice choice;
+  double least = infinity;
+  int rises = 0;
+  for (const double penalty : task.options.penalty) {
+    choice.parameters.set("penalty", penalty);
+    choice.weights =
+        minimise(penalised(rows, task.loss, penalty), choice.weights, effort, task.execution);
+    const double result = judge(choice);
+    least = std::min(least, result);
+    rises = result > clearly_worse * least ? rises + 1 : 0;
+    if (rises == 3 || least == 0) return;
+  }
+}
+
+void fill_split_penalties(Task& task) {
+  fill_grid(task.options.penalty, task.norm_bound * task.norm_bound, -4, -26, 2);
+}
+
+Choice train_on_split(const Task& task) {
+  Choice choice = validated_choice(task);
+  const Objective objective = penalised(task.split, task.loss, choice.parameters.number("penalty"));
+  choice.weights = minimise(objective, choice.weights, {.tolerance = 1e-10}, task.execution);
+  return choice;
+}
+
+}  // namespace riskbound::detail::learn

@@ -1,0 +1,233 @@
+// Bounds that hold for all weights at once, so that training is free, and its penalties too.
+#include "bounds/classes/classes.hpp"
+#include "learn/routes/measured.hpp"
+#include "learn/routes/training.hpp"
+#include "numeric/binomial_tail.hpp"
+#include "support/refuse.hpp"
+
+namespace riskbound::detail::learn {
+namespace {
+
+/// A classifier's class is set by a margin of unit weights, a regression's by a radius.
+const std::vector<double>& class_sizes(const Task& task) {
+  return task.is_regression() ? task.options.radius : task.options.margin;
+}
+
+double chosen_size(const Task& task, const Choice& choice, const Scores& scores) {
+  if (!task.is_regression()) return chosen(choice, "margin", task.options.margin);
+  const double radius = chosen(choice, "radius", task.options.radius);
+  if (scores.norm > radius) refuse("the weights are longer than the radius {}", radius);
+  return radius;
+}
+
+double offer_radii(const Task& task, Choice choice, Search& search) {
+  const double room = task.options.radius.front() * (1 - 0x1p-30) / norm_of(choice.weights).hi;
+  for (double& weight : choice.weights) {
+    weight *= std::min(room, 1.0);
+    if (!is_usable_weight(weight)) weight = 0;
+  }
+  const Scores scores = scores_of(task.rows, choice.weights, task.execution);
+  for (const double radius : task.options.radius) {
+    if (radius >= scores.norm) choice.parameters.set("radius", radius);
+  }
+  return search.offer(choice, scores);
+}
+
+double offer_margins(const Task& task, Choice choice, Search& search) {
+  const Scores scores = scores_of(task.rows, choice.weights, task.execution);
+  double least = 1;
+  for (const double margin : task.options.margin) {
+    choice.parameters.set("margin", margin);
+    least = std::min(least, search.offer(choice, scores));
+  }
+  return least;
+}
+
+void search_class_sizes(const Task& task, Search& search) {
+  follow_penalties(task, task.rows, [&](const Choice& choice) {
+    return (task.is_regression() ? offer_radii : offer_margins)(task, choice, search);
+  });
+}
+
+void fill_rademacher_grids(Task& task) {
+  const double norm = task.norm_bound;
+  const double octaves = std::log2(task.n()) / 2 - 1;  // Past these, the bound is over 1.
+  fill_grid(task.options.penalty, norm * norm, 0, -20, 1.25);
+  if (task.is_regression()) {
+    fill_grid(task.options.radius, 1 / norm, octaves, -2, 0.25);
+  } else {
+    fill_grid(task.options.margin, norm, 0, -octaves, 0.25);
+  }
+}
+
+/// The root of the mean squared length of the rows.
+Interval observed_norm(const Task& task) {
+  Interval sum = 0;
+  for (std::size_t i = 0; i < task.rows.size; ++i) sum += square(task.rows.length(i));
+  return sqrt(sum / task.n()) * within(1, arithmetic_error(task.rows));
+}
+
+// Rows of length 1 have a known average. Clipped ones are often far shorter than their limit, and
+// then the observed average is worth its wider deviation.
+Finding assess_rademacher(const Task& task, const Choice& choice, const Scores& scores) {
+  const double size = chosen_size(task, choice, scores);
+  const bool is_observed = task.options.feature_norm.has_value();
+  const Interval per_unit_weight =
+      (is_observed ? observed_norm(task) : task.norm_bound) / sqrt(Interval(task.n()));
+  const double average =
+      (task.is_regression() ? per_unit_weight * size : per_unit_weight / size).hi;
+  const double loss = task.is_regression()
+                          ? squared_loss(task, scores)
+                          : ramp_loss(task, scores, multiply_up(size, scores.norm));
+  const std::size_t tried = class_sizes(task).size();
+  return {{risk_claim(task, scores, is_observed ? "observed-rademacher" : "expected-rademacher",
+                      {{"empirical", loss}, {"rademacher", average}}, tried)},
+          {margin_cost(task, scores),
+           {"the Rademacher average", {{"rademacher", 0}}},
+           grid_cost(tried)},
+          {{"rademacher", average}}};
+}
+
+/// Counting the weights is sound only if their number was fixed beforehand, and levels of text
+/// columns were not. But as many rows as there are levels show them all. Those rows go uncounted,
+/// and a union over every such set of rows is paid for.
+class CountedRows {
+ public:
+  explicit CountedRows(const Task& task)
+      : total_(task.n()),
+        set_aside_(std::min(static_cast<double>(task.learnt_levels), total_)),
+        n_(std::max(total_ - set_aside_, 1.0)) {}
+
+  [[nodiscard]] double n() const { return n_; }
+  [[nodiscard]] Record inputs() const {
+    if (set_aside_ == 0) return {};
+    const Interval sets =
+        log_choose(total_, set_aside_) + log(Interval(set_aside_) * (set_aside_ + 1));
+    return {{"n", static_cast<std::uint64_t>(n_)},
+            {"description", set_aside_ < total_ ? sets.hi : infinity}};
+  }
+  [[nodiscard]] double mean(double overall) const {
+    return set_aside_ == 0 ? overall : clip_upper((Interval(overall) * total_ / n_).hi);
+  }
+  [[nodiscard]] std::uint64_t errors(std::uint64_t overall) const {
+    return std::min(overall, static_cast<std::uint64_t>(n_));
+  }
+  [[nodiscard]] static Cost cost() {
+    return {"finding the levels of text columns", {{"description", 0}}};
+  }
+
+ private:
+  double total_;
+  double set_aside_;
+  double n_;
+};
+
+/// Neither bound grows with the weights' length, so columns of any size can be fitted closely.
+void fill_light_penalties(Task& task) {
+  fill_grid(task.options.penalty, task.norm_bound * task.norm_bound, -4, -46, 3);
+}
+
+void fill_net_grids(Task& task) {
+  fill_light_penalties(task);
+  if (task.options.continuity.empty()) task.options.continuity = "envelope";
+  if (task.is_regression()) {
+    fill_grid(task.options.radius, 1 / task.norm_bound, 14, -1, 1);
+  } else {
+    fill_grid(task.options.margin, task.norm_bound, -1, -28, 1);
+  }
+}
+
+/// The rows that some unit weights within 2 epsilon of these might get wrong.
+std::uint64_t envelope_errors(const Rows& rows, const Scores& scores, double epsilon) {
+  const double reach =
+      ((2 * Interval(epsilon) * scores.norm + scores.error) * within(1, arithmetic_error(rows))).hi;
+  std::uint64_t errors = 0;
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    errors += rows.target(i) * scores.values[i] <= reach * rows.length(i) ? 1 : 0;
+  }
+  return errors;
+}
+
+double envelope_squares(const Task& task, const Scores& scores, double epsilon) {
+  return mean_upper(task.rows, 2 * score_error(task, scores), [&](std::size_t i) {
+    const double worst =
+        half_residual(scores.values[i], task.rows.target(i)) + epsilon * task.rows.length(i);
+    return worst * worst;
+  });
+}
+
+/// The most that the loss can change over a distance of epsilon. Both the squared ramp and the
+/// regression's loss are the square of a number in [0, 1], which moves by at most `step`.
+double loss_modulus(const Task& task, double size, double epsilon) {
+  const Interval reach = Interval(epsilon) * task.norm_bound;
+  if (task.options.continuity != "modulus") return (task.is_regression() ? reach : reach / size).hi;
+  const Interval step = std::min((reach / (task.is_regression() ? 2 : size)).hi, 1.0);
+  return (step * (2 - step)).hi;
+}
+
+Finding assess_net(const Task& task, const Choice& choice, const Scores& scores) {
+  using Shape = ParameterSet::Shape;
+  const double size = chosen_size(task, choice, scores);
+  const CountedRows counted(task);
+  const auto dimension = static_cast<double>(task.rows.width);
+  const ParameterSet set = task.is_regression() ? ParameterSet{Shape::ball, dimension, size}
+                                                : ParameterSet{Shape::sphere, dimension, 1};
+  const bool is_envelope = task.options.continuity == "envelope";
+  const bool is_binomial = is_envelope && !task.is_regression();
+  const auto modulus = [&](double epsilon) { return loss_modulus(task, size, epsilon); };
+  const double epsilon =
+      is_binomial ? size / (2 * task.norm_bound)
+                  : set.best_epsilon(counted.n(), -std::log(task.options.delta), modulus);
+  const double log_covering = set.log_covering(epsilon);
+  Record inputs = counted.inputs().set("log_covering", log_covering);
+  if (is_binomial) {
+    inputs.set("errors", counted.errors(envelope_errors(task.rows, scores, epsilon)));
+  } else {
+    const double loss = is_envelope ? envelope_squares(task, scores, epsilon)
+                        : task.is_regression()
+                            ? squared_loss(task, scores)
+                            : ramp_loss(task, scores, multiply_up(size, scores.norm),
+                                        task.options.continuity == "modulus");
+    inputs.set("empirical", counted.mean(loss)).set("modulus", is_envelope ? 0 : modulus(epsilon));
+  }
+  const std::size_t tried = class_sizes(task).size();
+  Cost near_rows = margin_cost(task, scores);
+  near_rows.without.set("errors", counted.errors(count_errors(task.rows, scores)));
+  return {{risk_claim(task, scores, is_binomial ? "net-binomial" : "net", inputs, tried)},
+          {near_rows,
+           {"the distance to the net", {{"modulus", 0}}},
+           {"the size of the net", {{"log_covering", 0}}},
+           CountedRows::cost(),
+           grid_cost(tried)},
+          {{"dimension", task.rows.width}, {"epsilon", epsilon}, {"log_covering", log_covering}}};
+}
+
+void search_vc(const Task& task, Search& search) {
+  follow_penalties(task, task.rows, [&](const Choice& choice) {
+    const Scores scores = scores_of(task.rows, choice.weights, task.execution);
+    search.offer(choice, scores);
+    return plain_loss(task, task.rows, scores);
+  });
+}
+
+Finding assess_vc(const Task& task, const Choice& /*choice*/, const Scores& scores) {
+  const CountedRows counted(task);
+  const std::uint64_t dimension = task.rows.width;
+  const std::uint64_t ghost_size = data_free_ghost_size(counted.n(), -std::log(task.options.delta),
+                                                        static_cast<double>(dimension));
+  const Record constants{{"vc_dimension", dimension}, {"ghost_size", ghost_size}};
+  const Record inputs = counted.inputs().update(constants).set(
+      "errors", counted.errors(count_errors(task.rows, scores)));
+  return {{risk_claim(task, scores, "vc", inputs, 1)},
+          {{"the VC dimension", {{"vc_dimension", 0}}}, CountedRows::cost()},
+          constants};
+}
+
+}  // namespace
+
+const Route rademacher_route{"rademacher", fill_rademacher_grids, search_class_sizes,
+                             assess_rademacher};
+const Route net_route{"net", fill_net_grids, search_class_sizes, assess_net};
+const Route vc_route{"vc", fill_light_penalties, search_vc, assess_vc};
+
+}  // namespace riskbound::detail::learn
