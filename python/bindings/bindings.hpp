@@ -9,5 +9,6 @@ void bind_certificates(nb::module_& module);
 void bind_calculators(nb::module_& module);
 void bind_certify(nb::module_& module);
 void bind_networks(nb::module_& module);
+void bind_fit(nb::module_& module);
 
 }  // namespace riskbound::python

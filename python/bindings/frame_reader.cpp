@@ -17,7 +17,7 @@ class Frame::Reader final : public detail::TableReader {
         texts_(frame.columns_.size()),
         all_numbers_(std::ranges::all_of(
             frame.columns_, [](const Column& column) { return column.numbers.columns > 0; })) {
-    set_header(frame.names_);
+    frame.names_.empty() ? set_unnamed_columns(texts_.size()) : set_header(frame.names_);
   }
 
   bool next() override {
@@ -69,7 +69,7 @@ class Frame::Reader final : public detail::TableReader {
 };
 
 Frame::Frame(std::vector<std::string> names, const nb::list& columns) : names_(std::move(names)) {
-  if (names_.empty() || names_.size() != columns.size()) {
+  if (columns.size() == 0 || (!names_.empty() && names_.size() != columns.size())) {
     detail::refuse("the table has {} and {}", detail::counted(columns.size(), "column"),
                    detail::counted(names_.size(), "name"));
   }
@@ -85,8 +85,8 @@ Frame::Frame(std::vector<std::string> names, const nb::list& columns) : names_(s
     if (columns_.size() == 1) rows_ = rows;
     if (rows != rows_) {
       detail::refuse("the column {} has {}, but the first has {}",
-                     detail::quote(names_[columns_.size() - 1]), detail::counted(rows, "row"),
-                     detail::with_commas(rows_));
+                     names_.empty() ? "" : detail::quote(names_[columns_.size() - 1]),
+                     detail::counted(rows, "row"), detail::with_commas(rows_));
     }
   }
 }

@@ -13,6 +13,7 @@ namespace riskbound::python {
 class Frame {
  public:
   /// Each column is a vector of numbers, or a list of str in which "" is a missing value.
+  /// With no names, the table has no header.
   Frame(std::vector<std::string> names, const nb::list& columns);
 
   /// Needs no GIL. The frame must outlive the reader.

@@ -17,4 +17,5 @@ NB_MODULE(_core, module) {
   bind_calculators(module);
   bind_certify(module);
   bind_networks(module);
+  bind_fit(module);
 }

@@ -12,6 +12,9 @@ from ._certify import certify
 from ._command import cmake_prefix
 from ._core import InputError
 from ._core import version as __version__
+from ._diagnostics import Diagnostic, equicontinuity, replace_one_stability
+from ._fit import Fit, fit
+from ._linear_model import LinearModel, predict
 from ._monitor import Monitor
 from ._report import report
 from ._summary import LossSummary
@@ -20,7 +23,10 @@ from ._verify import Verification, verify
 __all__ = [
     "Audit",
     "Certificate",
+    "Diagnostic",
+    "Fit",
     "InputError",
+    "LinearModel",
     "LossSummary",
     "Monitor",
     "Plan",
@@ -30,7 +36,11 @@ __all__ = [
     "bound",
     "certify",
     "cmake_prefix",
+    "equicontinuity",
+    "fit",
     "plan",
+    "predict",
+    "replace_one_stability",
     "report",
     "verify",
 ]

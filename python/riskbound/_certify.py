@@ -136,13 +136,7 @@ def certify(
         "excess": bool(excess),
         "compare": bool(compare),
         "roles": roles,
-        "file_format": {
-            "encoding": encoding or "",
-            "separator": separator or "",
-            "decimal": decimal or "",
-            "header": header,
-            "skip_lines": skip_lines,
-        },
+        "file_format": _tables.file_format(encoding, separator, decimal, header, skip_lines),
     }
     _core.check_certify_options(settings)
     settings["methods"] = _core.summary_methods(settings)

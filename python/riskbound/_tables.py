@@ -25,6 +25,17 @@ def as_paths(data: object) -> list[FilePath] | None:
     return items if items and all(isinstance(item, str | os.PathLike) for item in items) else None
 
 
+def file_format(
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_lines: int = 0,
+) -> dict[str, Any]:
+    texts = {"encoding": encoding or "", "separator": separator or "", "decimal": decimal or ""}
+    return texts | {"header": header, "skip_lines": skip_lines}
+
+
 def default_names(count: int) -> list[str]:
     return [f"column {number}" for number in range(1, count + 1)]
 

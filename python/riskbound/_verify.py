@@ -4,6 +4,7 @@ from typing import Any
 
 from . import _core, _sources, _tables
 from ._certificate import Certificate
+from ._fit import verify_fit
 from ._result import FilePath, Result
 from ._summary import LossSummary, thread_count
 
@@ -35,6 +36,8 @@ def _against_data(certificate: Certificate, data: Any, threads: int) -> _core.Ve
     if paths := _tables.as_paths(data):
         return _core.verify_files(certificate._native, paths, threads)
     document = certificate.to_dict()
+    if document["job"] == "fit":
+        return verify_fit(certificate, data, threads)
     if document["job"] != "certify":
         raise _core.InputError(f"a certificate from {document['job']} is verified against files")
     settings = document["settings"]
@@ -56,7 +59,8 @@ def verify(
     """Check that a certificate is unedited, and that each claim follows from its recorded inputs.
 
     With ``data``, in any form that ``certify`` takes, also check that those inputs come from it.
-    Nothing can check the assumptions.
+    For ``fit``, that is a table that holds the target, or the pair (X, y). Nothing can check
+    the assumptions.
     """
     if not isinstance(certificate, Certificate):
         certificate = Certificate.load(certificate)
