@@ -58,6 +58,29 @@ double modulus_at(const ClassOptions& known, double epsilon) {
   return (*known.lipschitz * (exponent == 1 ? epsilon : exp(exponent * log(Interval(epsilon))))).hi;
 }
 
+std::string cover_assumption(const ClassOptions& known) {
+  if (known.dimension) {
+    return fmt::format("The {} parameters lie in a {} {}.", *known.dimension,
+                       known.radius ? "ball of radius" : "cube of side",
+                       known.radius.value_or(known.side.value_or(0)));
+  }
+  return fmt::format("The class has a cover of at most {}{} cells{}.", known.covering ? "" : "e^",
+                     known.covering.value_or(known.log_covering.value_or(0)),
+                     known.epsilon ? fmt::format(" of radius {}", *known.epsilon) : "");
+}
+
+std::string continuity_assumption(const ClassOptions& known) {
+  if (known.lipschitz) {
+    return fmt::format("On any example, the loss changes by at most {} times the distance{}.",
+                       *known.lipschitz,
+                       known.exponent ? fmt::format(" to the power {}", *known.exponent) : "");
+  }
+  if (*known.modulus == 0)
+    return "On each example, the measured loss is no less than any in the model's cell.";
+  return fmt::format("On any example, a member's loss is within {} of its cell's centre's.",
+                     *known.modulus);
+}
+
 ClassTerms net_terms(const BoundOptions& options, double delta) {
   const ClassOptions& known = options.of_class;
   if (known.lipschitz.has_value() == known.modulus.has_value() ||
@@ -80,17 +103,12 @@ ClassTerms net_terms(const BoundOptions& options, double delta) {
   const double log_covering = set              ? set->log_covering(*epsilon)
                               : known.covering ? log(Interval(*known.covering)).hi
                                                : *known.log_covering;
-  ClassTerms terms{
-      "net",
-      {{"log_covering", log_covering}, {"modulus", in_units(modulus, known)}},
-      {{"the distance to the net", {{"modulus", 0}}},
-       {"the size of the net", {{"log_covering", 0}}}},
-      {fmt::format("The class has a cover of at most e^{:.4g} cells.", log_covering),
-       modulus > 0 ? fmt::format("On any example, a member's loss is within {:.4g} of its cell's "
-                                 "centre's.",
-                                 modulus)
-                   : "On each example, the measured loss is no less than any in the model's cell."},
-      {{"epsilon", epsilon}, {"log_covering", log_covering}, {"modulus", modulus}}};
+  ClassTerms terms{"net",
+                   {{"log_covering", log_covering}, {"modulus", in_units(modulus, known)}},
+                   {{"the distance to the net", {{"modulus", 0}}},
+                    {"the size of the net", {{"log_covering", 0}}}},
+                   {cover_assumption(known), continuity_assumption(known)},
+                   {{"epsilon", epsilon}, {"log_covering", log_covering}, {"modulus", modulus}}};
   if (options.errors && modulus == 0) {
     terms.theorem = "net-binomial";
     terms.inputs.set("errors", options.errors);

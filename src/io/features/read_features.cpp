@@ -33,6 +33,7 @@ class ColumnDecoder {
     const std::string_view cell = reader_->cell(column_.index);
     if (kind_ == Kind::either) {
       kind_ = is_number_like(cell, reader_->decimal_mark()) ? Kind::numbers : Kind::levels;
+      first_cell_ = cell;
     }
     if (kind_ == Kind::numbers) return finite(number_in(cell), 0);
     // Only a feature that is declared to hold levels may have one named NA.
@@ -99,16 +100,20 @@ class ColumnDecoder {
   }
 
   [[noreturn]] void refuse_mixture(std::string_view cell) const {
-    reader_->refuse_cell(column_.index,
-                         quote(cell) +
-                             " makes the column a mixture of numbers and text. Correct "
-                             "it or, if the values name levels, give --categorical");
+    const std::string other = kind_ == Kind::levels ? "is a number, but the column's first cell, " +
+                                                          quote(first_cell_) + ", is not"
+                                                    : "is no number, but the cells above it are";
+    reader_->refuse_cell(
+        column_.index,
+        fmt::format("{} {}. Correct one or, if the values name levels, give --categorical",
+                    quote(cell), other));
   }
 
   const TableReader* reader_;
   ColumnToRead column_;
   bool is_target_;
   Kind kind_;
+  std::string first_cell_;
   std::unordered_map<std::string, std::size_t> indices_;
   std::vector<std::string> levels_;
 };

@@ -32,6 +32,12 @@ std::string weak_bound_note(const learn::Task& task, double constant) {
                      task.is_regression() ? "mean" : "commoner label", constant, remedy);
 }
 
+std::string features_text(const learn::Encoding& encoding) {
+  std::vector<std::string> names;
+  for (const FeatureColumn& column : encoding.columns) names.push_back(column.name);
+  return names.front().empty() ? counted(names.size(), "column") : quote_list(names);
+}
+
 std::string prior_note(const learn::Task& task, const learn::Choice& choice) {
   std::vector<double> centre = choice.prior;
   for (double& weight : centre) weight = learn::is_usable_weight(weight) ? weight : 0;
@@ -45,7 +51,9 @@ std::string prior_note(const learn::Task& task, const learn::Choice& choice) {
 std::vector<std::string> fit_assumptions(const Problem& problem, const learn::Task& task) {
   std::vector<std::string> assumptions{
       independence_assumption(task.rows.size),
-      "The features, the method and its options were fixed without seeing these examples."};
+      fmt::format("The features ({}) were fixed without seeing these examples.",
+                  features_text(problem.encoding())),
+      "So were the method and its options."};
   if (const auto& range = task.options.range) {
     assumptions.push_back(
         fmt::format("The target is from {} to {} on any example.", (*range)[0], (*range)[1]));

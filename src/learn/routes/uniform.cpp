@@ -122,13 +122,8 @@ class CountedRows {
   double n_;
 };
 
-/// Neither bound grows with the weights' length, so columns of any size can be fitted closely.
-void fill_light_penalties(Task& task) {
-  fill_grid(task.options.penalty, task.norm_bound * task.norm_bound, -4, -46, 3);
-}
-
 void fill_net_grids(Task& task) {
-  fill_light_penalties(task);
+  fill_grid(task.options.penalty, task.norm_bound * task.norm_bound, -4, -52, 3);
   if (task.options.continuity.empty()) task.options.continuity = "envelope";
   if (task.is_regression()) {
     fill_grid(task.options.radius, 1 / task.norm_bound, 14, -1, 1);
@@ -202,6 +197,11 @@ Finding assess_net(const Task& task, const Choice& choice, const Scores& scores)
           {{"dimension", task.rows.width}, {"epsilon", epsilon}, {"log_covering", log_covering}}};
 }
 
+/// The bound ignores the weights' length, so columns of any size can be fitted closely.
+void fill_vc_grids(Task& task) {
+  fill_grid(task.options.penalty, task.norm_bound * task.norm_bound, -4, -94, 6);
+}
+
 void search_vc(const Task& task, Search& search) {
   follow_penalties(task, task.rows, [&](const Choice& choice) {
     const Scores scores = scores_of(task.rows, choice.weights, task.execution);
@@ -228,6 +228,6 @@ Finding assess_vc(const Task& task, const Choice& /*choice*/, const Scores& scor
 const Route rademacher_route{"rademacher", fill_rademacher_grids, search_class_sizes,
                              assess_rademacher};
 const Route net_route{"net", fill_net_grids, search_class_sizes, assess_net};
-const Route vc_route{"vc", fill_light_penalties, search_vc, assess_vc};
+const Route vc_route{"vc", fill_vc_grids, search_vc, assess_vc};
 
 }  // namespace riskbound::detail::learn
