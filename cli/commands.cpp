@@ -9,6 +9,7 @@ void declare_commands(const AddCommand& add) {
   declare_diagnose(add("diagnose", "Try to refute a Lipschitz constant or a stability"));
   declare_bound(add("bound", "Compute a bound from summary numbers"));
   declare_plan(add("plan", "Find how many examples would certify a target"));
+  declare_infer(add("infer", "Estimate standard errors, influence and excess risk of a fit"));
   declare_verify(add("verify", "Recheck a certificate"));
   declare_report(add("report", "Write a result as one HTML page"));
   declare_audit(add("audit", "Test every method on samples whose true risk is known"));

@@ -11,6 +11,7 @@ void declare_predict(Command command);
 void declare_diagnose(Command command);
 void declare_bound(Command command);
 void declare_plan(Command command);
+void declare_infer(Command command);
 void declare_verify(Command command);
 void declare_report(Command command);
 void declare_audit(Command command);

@@ -10,6 +10,8 @@
 #include <riskbound/execution.hpp>
 #include <riskbound/file_format.hpp>
 #include <riskbound/fit.hpp>
+#include <riskbound/infer.hpp>
+#include <riskbound/inference.hpp>
 #include <riskbound/linear_model.hpp>
 #include <riskbound/loss_files.hpp>
 #include <riskbound/loss_summary.hpp>

@@ -8,6 +8,7 @@ namespace riskbound::python {
 void bind_certificates(nb::module_& module);
 void bind_calculators(nb::module_& module);
 void bind_certify(nb::module_& module);
+void bind_infer(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_fit(nb::module_& module);
 

@@ -16,6 +16,7 @@ NB_MODULE(_core, module) {
   bind_certificates(module);
   bind_calculators(module);
   bind_certify(module);
+  bind_infer(module);
   bind_networks(module);
   bind_fit(module);
 }

@@ -14,6 +14,9 @@ from ._core import InputError
 from ._core import version as __version__
 from ._diagnostics import Diagnostic, equicontinuity, replace_one_stability
 from ._fit import Fit, fit
+from ._infer import infer
+from ._infer_loss import infer_loss
+from ._inference import Inference
 from ._linear_model import LinearModel, predict
 from ._monitor import Monitor
 from ._report import report
@@ -25,6 +28,7 @@ __all__ = [
     "Certificate",
     "Diagnostic",
     "Fit",
+    "Inference",
     "InputError",
     "LinearModel",
     "LossSummary",
@@ -38,6 +42,8 @@ __all__ = [
     "cmake_prefix",
     "equicontinuity",
     "fit",
+    "infer",
+    "infer_loss",
     "plan",
     "predict",
     "replace_one_stability",

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
@@ -41,6 +41,31 @@ def bound_rows(
     method: str, fixed: _Options, keys: list[str], values: NDArray[Any], /
 ) -> list[float]: ...
 def plan(options: _Options, /) -> tuple[str, str]: ...
+
+_Levels = list[str] | None
+_Columns = tuple[list[str], NDArray[Any] | None, _Levels]
+_Inferred = tuple[str, NDArray[Any], NDArray[Any], NDArray[Any]]
+
+def inference_text(json: str, /) -> str: ...
+def choose_infer_columns(names: list[str], settings: _Options, /) -> list[tuple[int, bool]]: ...
+def infer_file(path: _Path, settings: _Options, threads: int, /) -> _Inferred: ...
+def infer_columns(groups: list[_Columns], settings: _Options, threads: int, /) -> _Inferred: ...
+def infer_by_passes(
+    names: list[str],
+    levels: list[_Levels],
+    scan: Callable[[bytes, bool], Iterable[bytes]],
+    settings: _Options,
+    /,
+) -> _Inferred: ...
+def run_infer_pass(request: bytes, columns: list[NDArray[Any]], first_row: int, /) -> bytes: ...
+def merge_infer_totals(parts: list[bytes], /) -> bytes: ...
+def infer_own(
+    derivatives: Callable[[list[float], bool], list[NDArray[Any] | None]],
+    can_move: bool,
+    cluster: list[_Columns],
+    settings: _Options,
+    /,
+) -> _Inferred: ...
 
 class LossSummary:
     def __init__(self, names: list[str], settings: _Options, /) -> None: ...

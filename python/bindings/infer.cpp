@@ -1,0 +1,180 @@
+#include <memory>
+
+#include <riskbound/infer.hpp>
+
+#include "bindings.hpp"
+#include "jobs/certify/settings.hpp"
+#include "jobs/infer/columns.hpp"
+#include "jobs/infer/infer_rows.hpp"
+#include "report/inference_text.hpp"
+#include "support/json.hpp"
+
+namespace riskbound::python {
+namespace {
+
+namespace inference = detail::inference;
+using Levels = std::optional<std::vector<std::string>>;
+
+Regression regression_in(const detail::Record& given) {
+  return {.target = given.text("target"),
+          .model = given.text("model"),
+          .features = given.texts("features"),
+          .ignore = given.texts("ignore"),
+          .categorical = given.texts("categorical"),
+          .cluster = given.text("cluster"),
+          .intercept = given.flag("intercept"),
+          .ridge = given.number("ridge")};
+}
+
+InferOptions infer_options_in(const detail::Record& given) {
+  InferOptions options{.covariance = given.text("covariance"),
+                       .delta = given.number("delta"),
+                       .seed = given.count("seed"),
+                       .keep_influence = given.flag("keep_influence"),
+                       .influence_file = given.text("influence_file")};
+  if (given.find("resamples") != nullptr) options.resamples = given.count("resamples");
+  return options;
+}
+
+template <class T>
+nb::ndarray<nb::numpy, T> into_array(std::vector<T> values) {
+  auto* const held = new std::vector<T>(std::move(values));
+  const nb::capsule owner(held, [](void* it) noexcept { delete static_cast<std::vector<T>*>(it); });
+  return {held->data(), {held->size()}, owner};
+}
+
+/// Runs the job without the GIL. Gives the JSON, and the arrays that may be too large for it.
+nb::tuple run_infer(unsigned threads, const std::function<Inference(const Execution&)>& job) {
+  Inference result = run_released(threads, job);
+  const std::string json = result.to_json();
+  return nb::make_tuple(json, into_array(std::move(result.covariance_matrix)),
+                        into_array(std::move(result.influence.rows)),
+                        into_array(std::move(result.influence.values)));
+}
+
+/// Each group is (names, a vector or matrix, levels). Columns that nothing reads need no array.
+std::vector<DataColumn> data_columns_in(const nb::list& groups) {
+  std::vector<DataColumn> columns;
+  for (const nb::handle group : groups) {
+    const auto names = nb::cast<std::vector<std::string>>(group[0]);
+    const Block values = group[1].is_none() ? Block{.columns = names.size(), .column_stride = 0}
+                                            : to_block(nb::cast<Array>(group[1], false));
+    for (DataColumn& column : columns_of(values, names)) {
+      column.levels = nb::cast<Levels>(group[2]);
+      columns.push_back(std::move(column));
+    }
+  }
+  return columns;
+}
+
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+/// Rows that only Python can reach. It is told whether it may merge their totals first.
+class RemoteRows final : public inference::RowSource {
+ public:
+  explicit RemoteRows(nb::handle scan) : scan_(scan) {}
+
+  void scan(const inference::Pass& pass, const Execution& /*execution*/,
+            const Sink& sink) const override {
+    const nb::gil_scoped_acquire held;
+    const nb::object parts = scan_(to_bytes(pack(pass)), pass.task != inference::Task::influence);
+    for (const nb::handle part : parts) {
+      sink(inference::unpack_totals(view_of(nb::cast<nb::bytes>(part))));
+    }
+  }
+
+ private:
+  nb::handle scan_;
+};
+
+nb::tuple infer_by_passes(const std::vector<std::string>& names, const nb::list& levels,
+                          const nb::object& scan, const nb::dict& settings) {
+  const detail::Record given = to_record(settings);
+  const Regression regression = regression_in(given);
+  inference::Schema schema = inference::choose_columns("the table", names, regression).schema;
+  for (std::size_t c = 0; c < schema.columns.size(); ++c) {
+    schema.columns[c].levels = nb::cast<Levels>(levels[c]);
+  }
+  return run_infer(1, [&](const Execution& execution) {
+    return infer_rows(schema, RemoteRows(scan), regression, infer_options_in(given), execution);
+  });
+}
+
+nb::bytes run_infer_pass(const nb::bytes& request, const nb::list& columns,
+                         std::uint64_t first_row) {
+  inference::RowChunk all{{}, first_row};
+  for (const nb::handle column : columns) {
+    all.columns.push_back(to_block(nb::cast<Array>(column, false)));
+  }
+  const inference::Pass pass = inference::unpack_pass(view_of(request));
+  return to_bytes(run_released(1, [&](const Execution& execution) {
+    return pack(inference::RowsInMemory(std::move(all)).total(pass, execution));
+  }));
+}
+
+nb::tuple infer_own(const nb::object& derivatives, bool can_move, const nb::list& cluster,
+                    const nb::dict& settings) {
+  const detail::Record given = to_record(settings);
+  const InferOptions options = infer_options_in(given);
+  OwnLoss loss{given.numbers("estimate"), given.texts("names")};
+  for (DataColumn& column : data_columns_in(cluster)) loss.cluster = std::move(column);
+
+  nb::object arrays;  // Keeps the last answer alive.
+  const LossFunction function = [&](std::span<const double> parameters, bool with_hessian) {
+    const nb::gil_scoped_acquire held;
+    arrays = derivatives(std::vector(parameters.begin(), parameters.end()), with_hessian);
+    const auto block = [&](std::size_t i) {
+      return arrays[i].is_none() ? Block{} : to_block(nb::cast<Array>(arrays[i], false));
+    };
+    return Derivatives{block(0), block(1), block(2), block(3)};
+  };
+  return run_infer(1, [&](const Execution& execution) {
+    return can_move ? infer(function, loss, options, execution)
+                    : infer(function(loss.estimate, true), loss, options, execution);
+  });
+}
+
+}  // namespace
+
+void bind_infer(nb::module_& module) {
+  module.def("inference_text", [](std::string_view json) {
+    return detail::inference_text(detail::parse_json(json).record("the result"));
+  });
+  module.def("choose_infer_columns", [](const std::vector<std::string>& names, const nb::dict& settings) {
+    const detail::Record given = to_record(settings);
+    inference::check_infer_options(regression_in(given), infer_options_in(given));
+    const auto choice = inference::choose_columns("the table", names, regression_in(given));
+    nb::list chosen;
+    for (std::size_t c = 0; c < choice.sources.size(); ++c) {
+      chosen.append(nb::make_tuple(choice.sources[c], choice.schema.columns[c].declared_categorical));
+    }
+    return chosen;
+  });
+  module.def("infer_file", [](const std::filesystem::path& path, const nb::dict& settings, unsigned threads) {
+    const detail::Record given = to_record(settings);
+    return run_infer(threads, [&](const Execution& execution) {
+      return infer(path, regression_in(given), infer_options_in(given),
+                   detail::file_format_in(given.record("file_format")), execution);
+    });
+  });
+  module.def("infer_columns", [](const nb::list& groups, const nb::dict& settings, unsigned threads) {
+    const detail::Record given = to_record(settings);
+    const std::vector<DataColumn> table = data_columns_in(groups);
+    return run_infer(threads, [&](const Execution& execution) {
+      return infer(table, regression_in(given), infer_options_in(given), execution);
+    });
+  });
+  module.def("infer_by_passes", infer_by_passes);
+  module.def("run_infer_pass", run_infer_pass);
+  module.def("merge_infer_totals", [](const nb::list& parts) {
+    inference::Totals totals;
+    for (const nb::handle part : parts) {
+      totals.merge(inference::unpack_totals(view_of(nb::cast<nb::bytes>(part))));
+    }
+    return to_bytes(pack(std::move(totals)));
+  });
+  module.def("infer_own", infer_own);
+}
+
+}  // namespace riskbound::python

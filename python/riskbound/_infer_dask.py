@@ -1,0 +1,97 @@
+"""A regression on a Dask data frame: each pass is a map over the partitions, and a tree of merges."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _columns, _core, _dask
+from ._columns import Levels
+from ._inference import Inference
+
+_Roles = list[tuple[str, bool]]
+_Codes = list[dict[str, int] | None]
+
+
+def _survey(part: Any, roles: _Roles) -> tuple[int, list[Levels]]:
+    """The size, and each column's levels. A column with no value could be text: it has none."""
+    found = []
+    for place, (name, as_labels) in enumerate(roles):
+        values, levels = _columns.encode(name, part[place], as_labels)
+        found.append([] if levels is None and np.isnan(values).all() else levels)
+    return len(part[0]), found
+
+
+def _united(name: str, as_labels: bool, parts: list[Levels]) -> Levels:
+    levels = list(dict.fromkeys(level for part in parts for level in part or ()))
+    if levels and None in parts:
+        raise _core.InputError(
+            f"the column {name!r} holds numbers in one partition, and {levels[0]!r} in another. "
+            "Correct it, or name it in categorical="
+        )
+    return levels if levels or as_labels else None
+
+
+def _recoded(name: str, values: Any, as_labels: bool, codes: dict[str, int] | None) -> NDArray[Any]:
+    array, levels = _columns.encode(name, values, as_labels)
+    if levels is None:
+        return array
+    if codes is None or not codes.keys() >= set(levels):
+        raise _core.InputError(f"the column {name!r} changed between two passes over it")
+    return np.array([*(codes[level] for level in levels), -1], dtype=np.int32)[array]
+
+
+def _run(part: Any, roles: _Roles, codes: _Codes, request: bytes, first_row: int) -> bytes:
+    columns = [
+        _recoded(name, part[place], as_labels, codes[place])
+        for place, (name, as_labels) in enumerate(roles)
+    ]
+    return _core.run_infer_pass(request, columns, first_row)
+
+
+def _select(part: Any, labels: list[Any]) -> list[Any]:
+    return [part[label] for label in labels]
+
+
+def _merge(*parts: bytes) -> bytes:
+    return _core.merge_infer_totals(list(parts))
+
+
+def infer(frame: Any, settings: dict[str, Any]) -> Inference:
+    """Runs on whatever scheduler Dask is set to use."""
+    import dask
+
+    names = [str(name) for name in frame.columns]
+    chosen = _columns.choose(names, lambda place: frame.dtypes.iloc[place], settings)
+    roles = [(names[place], as_labels) for place, as_labels in chosen]
+    labels = [frame.columns[place] for place, _ in chosen]
+
+    def shared(item: object) -> Any:
+        """Wrapped once, so that the graph holds one copy and Dask does not walk through it."""
+        return dask.delayed(item, traverse=False)
+
+    shared_roles, shared_labels = shared(roles), shared(labels)
+    parts = [
+        dask.delayed(_select)(part, shared_labels)
+        for part in frame[list(dict.fromkeys(labels))].to_delayed()
+    ]
+    surveys = dask.compute(*(dask.delayed(_survey)(part, shared_roles) for part in parts))
+    levels = [
+        _united(*role, [found[place] for _, found in surveys]) for place, role in enumerate(roles)
+    ]
+    codes = shared([found and dict(zip(found, itertools.count())) for found in levels])
+    starts = list(itertools.accumulate((size for size, _ in surveys), initial=0))
+
+    def scan(request: bytes, may_merge: bool) -> Iterator[bytes]:
+        asked = shared(request)
+        totals = [
+            dask.delayed(_run)(part, shared_roles, codes, asked, start)
+            for part, start in zip(parts, starts, strict=False)
+        ]
+        # Totals that list every row come back a partition at a time.
+        for total in [_dask.merge_in_tree(totals, _merge)] if may_merge else totals:
+            yield total.compute()
+
+    return Inference(*_core.infer_by_passes(names, levels, scan, settings))

@@ -1,0 +1,181 @@
+"""The result of ``infer``."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._result import FilePath, Result
+
+
+class Inference(Result):
+    """Asymptotic estimates, never a certificate. ``print`` it for the coefficient table.
+
+    What the data cannot give is NaN in arrays, frames and attributes, and None in lists and dicts.
+    """
+
+    def __init__(
+        self,
+        json_text: str,
+        covariance: NDArray[np.float64] | None = None,
+        rows: NDArray[np.uint64] | None = None,
+        influence: NDArray[np.float64] | None = None,
+    ) -> None:
+        """Results come from ``infer``, ``infer_loss`` or ``load``."""
+        super().__init__(json_text, _core.inference_text(json_text))
+        self._covariance = self._fields["covariance_matrix"] if covariance is None else covariance
+        self._rows = rows
+        self._influence = influence
+
+    @staticmethod
+    def load(path: FilePath) -> "Inference":
+        """Read a saved result. Only ``influence=`` saves each row's influence."""
+        return Inference.from_json(Path(path).read_text("utf-8-sig", "replace"))
+
+    @staticmethod
+    def from_json(text: str) -> "Inference":
+        return Inference(text)
+
+    def _number(self, key: str) -> float:
+        return float(np.array(self._fields[key], dtype=float))
+
+    def _column(self, key: str) -> NDArray[np.float64]:
+        return np.array([term[key] for term in self._fields["terms"]], dtype=float)
+
+    @property
+    def model(self) -> str:
+        """linear, logistic, poisson, huber, or own."""
+        return str(self._fields["model"])
+
+    @property
+    def covariance(self) -> str:
+        """HC0 to HC3, or cluster."""
+        return str(self._fields["covariance"])
+
+    @property
+    def delta(self) -> float:
+        return self._number("delta")
+
+    @property
+    def dropped(self) -> int:
+        """The rows that were left out for a missing value."""
+        return int(self._fields["dropped"])
+
+    @property
+    def clusters(self) -> int | None:
+        count: int | None = self._fields["clusters"]
+        return count
+
+    @property
+    def terms(self) -> list[dict[str, Any]]:
+        """Each one's ``name``, ``estimate``, ``std_error``, ``p_value``, ``low``, ``high``, ..."""
+        return [dict(term) for term in self._fields["terms"]]
+
+    @property
+    def names(self) -> list[str]:
+        return [term["name"] for term in self._fields["terms"]]
+
+    @property
+    def estimates(self) -> NDArray[np.float64]:
+        return self._column("estimate")
+
+    @property
+    def std_errors(self) -> NDArray[np.float64]:
+        return self._column("std_error")
+
+    @property
+    def p_values(self) -> NDArray[np.float64]:
+        return self._column("p_value")
+
+    @property
+    def intervals(self) -> NDArray[np.float64]:
+        """One row for each term: the ends of its interval at the level ``1 - delta``."""
+        return np.column_stack([self._column("low"), self._column("high")])
+
+    @property
+    def covariance_matrix(self) -> NDArray[np.float64]:
+        if self._covariance is None:
+            raise _core.InputError("a result with so many terms is saved without this matrix")
+        return np.array(self._covariance, dtype=float).reshape(len(self.names), -1)
+
+    @property
+    def excess_risk(self) -> float:
+        """The mean of the risk above the model's best: tr(H^-1 J) / 2n."""
+        return self._number("excess_risk")
+
+    @property
+    def excess_risk_quantiles(self) -> dict[float, float]:
+        """By probability."""
+        return {row["probability"]: row["value"] for row in self._fields["excess_risk_quantiles"]}
+
+    @property
+    def empirical_risk(self) -> float:
+        """The mean loss on the rows that were fitted."""
+        return self._number("empirical_risk")
+
+    @property
+    def corrected_risk(self) -> float:
+        """The same, corrected for optimism: an estimate of the mean loss on new rows."""
+        return self._number("corrected_risk")
+
+    @property
+    def corrected_risk_high(self) -> float:
+        """An approximate upper limit for it, at the level ``1 - delta``."""
+        return self._number("corrected_risk_high")
+
+    @property
+    def scale(self) -> float:
+        """Of a Huber fit's residuals."""
+        return self._number("scale")
+
+    @property
+    def max_leverage(self) -> float:
+        return self._number("max_leverage")
+
+    @property
+    def influential_rows(self) -> list[dict[str, Any]]:
+        """Up to ten: the ``row``, its ``distance``, and the ``term`` that it moves most."""
+        return [dict(row) for row in self._fields["influential_rows"]]
+
+    @property
+    def resampling(self) -> dict[str, Any] | None:
+        """The check of the Bahadur ``remainder``, and whether the asymptotics are ``trusted``."""
+        check = self._fields["resampling"]
+        return None if check is None else dict(check)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was dropped, left out or found doubtful. Read them."""
+        return list(self._fields["notes"])
+
+    @property
+    def influence(self) -> NDArray[np.float64]:
+        """A row for each of ``rows``, a column for each term. The error is about their mean."""
+        return np.asarray(self._influence).reshape(len(self.rows), -1)
+
+    @property
+    def rows(self) -> NDArray[np.uint64]:
+        """The numbers of the rows that were fitted: from 0 in a table, from 1 in a file."""
+        if self._rows is None or len(self._rows) == 0:
+            raise _core.InputError("the rows' influence was not kept. Give influence=True")
+        return self._rows
+
+    def to_frame(self) -> Any:
+        """The coefficient table as a pandas data frame, indexed by term."""
+        import pandas
+
+        keys = [key for key in self._fields["terms"][0] if key != "name"]
+        index = pandas.Index(self.names, name="term")
+        return pandas.DataFrame({key: self._column(key) for key in keys}, index=index)
+
+    def influence_frame(self) -> Any:
+        """``influence`` as a pandas data frame, indexed by ``rows``."""
+        import pandas
+
+        index = pandas.Index(self.rows.astype(np.int64), name="row")
+        return pandas.DataFrame(self.influence, index=index, columns=self.names)
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *(f"Note: {note}" for note in self.notes)])

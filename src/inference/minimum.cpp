@@ -1,0 +1,97 @@
+#include "inference/minimum.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bounds/theorem.hpp"
+#include "inference/remainder.hpp"
+#include "inference/sandwich.hpp"
+#include "support/choice.hpp"
+
+namespace riskbound::detail::inference {
+namespace {
+
+void list_rows(Loss& loss, const Minimum& minimum, const Sandwich& sandwich, const RowSink& sink,
+               const Inference& result) {
+  const std::size_t width = minimum.terms.size() + 2;
+  const auto n = static_cast<double>(result.n);
+  Vector values(result.terms.size(), Inference::undefined);
+  loss.list_influence(minimum.point, sandwich.bread(), [&](const InfluenceRows& listed) {
+    for (std::size_t i = 0; i < listed.rows.size(); ++i) {
+      const double* const row = &listed.values[i * width];
+      for (std::size_t j = 0; j < minimum.terms.size(); ++j) {
+        values[minimum.terms[j]] = n * row[2 + j] * minimum.units[j];
+      }
+      sink(listed.rows[i] + result.rows_from, row[0], sandwich.distance(row[1]), values);
+    }
+  });
+}
+
+}  // namespace
+
+Vector Minimum::uncentred(const Point& coordinates) const {
+  Vector result(coordinates.begin(), coordinates.end());
+  Wide first = coordinates[0];
+  for (std::size_t j = 0; j < centres.size(); ++j) first -= centres[j] * coordinates[j];
+  result[0] = static_cast<double>(first);
+  return result;
+}
+
+Bread Minimum::bread(int leverage_power) const {
+  const std::size_t size = point.size();
+  const Matrix steps = (basis.empty() ? whitening : product(basis, whitening)).transposed();
+  Bread result{whitening, Matrix(size, size), leverage_power};
+  for (std::size_t k = 0; k < size; ++k) {
+    const Vector step = uncentred(Point(steps.row(k), steps.row(k) + size));
+    std::ranges::transform(step, result.to_terms.row(k), std::negate());
+  }
+  return result;
+}
+
+std::string row_text(std::uint64_t row, std::uint64_t rows_from) {
+  return fmt::format("row {}{}", row + rows_from, rows_from == 0 ? " (from 0)" : "");
+}
+
+void apply_options(const InferOptions& options, bool clustered, Inference& result) {
+  check_delta(options.delta);
+  constexpr double least_delta = 1e-15;
+  if (options.delta < least_delta) {
+    refuse("delta is {}; an asymptotic interval means nothing below {}", options.delta,
+           least_delta);
+  }
+  result.delta = options.delta;
+  const std::string& given = options.covariance;
+  if (equal_ignoring_case(given, "cluster") && !clustered) {
+    refuse("--covariance cluster needs the column: give --cluster instead");
+  }
+  if (clustered && !given.empty() && !equal_ignoring_case(given, "cluster")) {
+    refuse("give --covariance or --cluster, not both: clusters have a covariance of their own");
+  }
+  result.covariance = clustered ? "cluster"
+                                : choose("--covariance", given.empty() ? "HC1" : given,
+                                         {"HC0", "HC1", "HC2", "HC3"});
+  const std::uint64_t resamples = options.resamples.value_or(0);
+  if (resamples != 0 && (resamples < fewest_resamples || resamples > most_resamples)) {
+    refuse("--resamples {} must be 0, or from {} to {}", resamples, fewest_resamples,
+           with_commas(most_resamples));
+  }
+}
+
+void set_estimates(const Minimum& minimum, Inference& result) {
+  const Vector estimates = minimum.uncentred(minimum.point);
+  for (std::size_t j = 0; j < estimates.size(); ++j) {
+    result.terms[minimum.terms[j]].estimate = estimates[j] * minimum.units[j];
+  }
+  result.covariance_matrix.assign(result.terms.size() * result.terms.size(), Inference::undefined);
+}
+
+void conclude(Loss& loss, const Minimum& minimum, const InferOptions& options, const RowSink& sink,
+              Inference& result) {
+  set_estimates(minimum, result);
+  const Sandwich sandwich(loss, minimum, result);
+  sandwich.report(result);
+  check_remainder(loss, minimum, sandwich.bread(), options, result);
+  if (sink) list_rows(loss, minimum, sandwich, sink, result);
+}
+
+}  // namespace riskbound::detail::inference

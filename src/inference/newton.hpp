@@ -1,0 +1,43 @@
+#pragma once
+
+#include "inference/passes/moments.hpp"
+
+namespace riskbound::detail::inference {
+
+/// Newton's method, with halved steps. The caller evaluates each trial, so that one pass over the
+/// rows can serve many searches.
+class NewtonSearch {
+ public:
+  explicit NewtonSearch(Point start, std::uint32_t resample = 0)
+      : trial_{.point = std::move(start), .resample = resample} {}
+
+  [[nodiscard]] const Trial& trial() const { return trial_; }
+  [[nodiscard]] bool has_stepped() const { return !step_.empty(); }
+
+  /// Whether the trial is worse than the point from which the step was taken.
+  [[nodiscard]] bool overshot(const Moments& at_trial) const;
+  void retreat();
+  /// Steps on from the trial. `root` whitens the Hessian; `basis`, unless empty, is the design's.
+  void advance(const Moments& at_trial, const Matrix& root, const Matrix& basis);
+
+ private:
+  Trial trial_;
+  Point origin_;
+  Vector step_;
+  double origin_loss_ = 0;
+  double decrement_ = 0;
+  double length_ = 1;
+};
+
+[[nodiscard]] bool is_finite(const Moments& moments);
+
+/// Twice the fall of the loss that a Newton step promises.
+[[nodiscard]] double decrement(const Moments& moments, const Matrix& root);
+
+/// Whitens the Hessian plus that share of the reserve.
+[[nodiscard]] Whitening whiten_hessian(const Moments& moments, double reserve_share);
+
+/// The same with no reserve, unless the Hessian alone leaves the step undetermined.
+[[nodiscard]] Whitening whiten_for_step(const Moments& moments);
+
+}  // namespace riskbound::detail::inference

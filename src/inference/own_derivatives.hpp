@@ -1,0 +1,37 @@
+#pragma once
+
+#include "inference/own_loss.hpp"
+
+namespace riskbound::detail::inference {
+
+/// The user's function, checked and seen as a `Loss`.
+class OwnDerivatives final : public Loss {
+ public:
+  /// @throws InputError unless everything is finite at the start.
+  OwnDerivatives(const OwnProblem& problem, const Execution& execution);
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] bool has_leverage() const { return current_.leverage.rows > 0; }
+
+  /// A resample gets no Hessian: the function gives only the unweighted one.
+  [[nodiscard]] std::vector<Moments> evaluate(MomentsPass pass) override;
+  [[nodiscard]] ScoreSums sum_scores(const Point& estimate, const Bread& bread) override;
+  void list_influence(const Point& estimate, const Bread& bread,
+                      const InfluenceSink& sink) override;
+
+ private:
+  void move_to(const Point& point, bool with_hessian);
+  void check_shapes(bool with_hessian) const;
+  void check_values() const;
+  [[nodiscard]] Matrix summed_hessian() const;
+  [[nodiscard]] Moments moments_at(const Trial& trial, std::uint64_t seed);
+  void for_each_tile(const Bread& bread, const std::function<void(const ScoreTile&)>& use) const;
+
+  const OwnProblem* problem_;
+  const Execution* execution_;
+  Vector parameters_;
+  Derivatives current_;
+  std::size_t rows_;
+};
+
+}  // namespace riskbound::detail::inference

@@ -1,0 +1,170 @@
+#include "inference/own_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "inference/newton.hpp"
+#include "inference/own_derivatives.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail::inference {
+namespace {
+
+/// The Hessian comes ready made, so nothing can win back the digits that a smaller pivot costs.
+constexpr double least_own_pivot = 1e-12;
+
+/// The next Newton step, in the term where it is most standard errors long.
+struct Offset {
+  double errors = 0;
+  std::size_t term = 0;
+  double dispersion = 0;  ///< The mean eigenvalue of H⁻¹J.
+};
+
+/// Shifts a Hessian that is not positive definite until it is, so that the step goes downhill.
+Matrix downhill_root(const Matrix& hessian) {
+  Vector sizes = hessian.diagonal();
+  for (double& size : sizes) size = std::abs(size);
+  const double largest = *std::ranges::max_element(sizes);
+  Whitening found = whiten(hessian, sizes, least_own_pivot);
+  for (int power = -3; !found.unresolved.empty() && power < 20; ++power) {
+    Matrix shifted = hessian;
+    for (std::size_t j = 0; j < sizes.size(); ++j) {
+      shifted(j, j) += std::pow(10, power) * (sizes[j] > 0 ? sizes[j] : largest);
+    }
+    found = whiten(shifted, sizes, least_own_pivot);
+  }
+  return found.root;
+}
+
+class OwnFit {
+ public:
+  OwnFit(const OwnProblem& problem, const Execution& execution, Inference& result)
+      : loss_(problem, execution), result_(&result) {
+    minimum_.point.assign(problem.start.begin(), problem.start.end());
+    minimum_.terms.resize(problem.start.size());
+    std::iota(minimum_.terms.begin(), minimum_.terms.end(), 0);
+    minimum_.units.assign(problem.start.size(), 1);
+    minimum_.cluster_names = problem.cluster_names;
+    minimum_.has_leverage = loss_.has_leverage();
+    minimum_.can_refit = problem.can_move;
+    result.n = loss_.rows();
+    if (!minimum_.has_leverage && (result.covariance == "HC2" || result.covariance == "HC3")) {
+      refuse("{} needs each row's leverage. Give it, or take HC0 or HC1", result.covariance);
+    }
+  }
+
+  void run(const InferOptions& options, const RowSink& sink) {
+    if (minimum_.can_refit) descend();
+    whiten_at_minimum();
+    const Offset offset = measure_offset();
+    check_stationary(offset);
+    minimum_.is_exact = offset.dispersion == 0;
+    if (minimum_.can_refit && !minimum_.is_exact) check_hessian(offset.dispersion);
+    conclude(loss_, minimum_, options, sink, *result_);
+  }
+
+ private:
+  Moments moments_at(const Point& point) { return loss_.evaluate({{{point}}})[0]; }
+  [[nodiscard]] std::string name(std::size_t j) const { return quote(result_->terms[j].name); }
+
+  Offset measure_offset() {
+    const ScoreSums sums = loss_.sum_scores(minimum_.point, minimum_.bread(0));
+    Offset offset{.dispersion = sums.white_squares / static_cast<double>(sums.sums.size())};
+    for (std::size_t j = 0; j < sums.sums.size(); ++j) {
+      const double step = std::abs(sums.sums[j]);
+      if (step <= 1e-12 * std::abs(minimum_.point[j])) continue;
+      const double errors = step / std::sqrt(sums.squares[j]);
+      if (errors > offset.errors) offset = {errors, j, offset.dispersion};
+    }
+    return offset;
+  }
+
+  void descend() {
+    constexpr int most_evaluations = 200;
+    NewtonSearch search(minimum_.point);
+    Offset last{.errors = HUGE_VAL};
+    for (int evaluation = 0; evaluation < most_evaluations; ++evaluation) {
+      const Moments moments = moments_at(search.trial().point);
+      if (is_finite(moments)) {
+        minimum_.point = search.trial().point;
+        minimum_.whitening = downhill_root(moments.hessian);
+        const Offset offset = measure_offset();
+        // Gradients in single precision, or by differences, stall before the first limit.
+        if (offset.errors < 1e-10 || (offset.errors < 1e-3 && offset.errors > last.errors * 0.9)) {
+          return;
+        }
+        last = offset;
+      }
+      search.overshot(moments) ? search.retreat() : search.advance(moments, minimum_.whitening, {});
+    }
+    refuse(
+        "no minimum was found in {} steps: {} still moves. Check that the loss has a finite "
+        "minimum, and that the Hessian is the mean over the examples, not the sum",
+        most_evaluations, name(last.term));
+  }
+
+  void whiten_at_minimum() {
+    const Matrix hessian = moments_at(minimum_.point).hessian;
+    Vector sizes = hessian.diagonal();
+    for (double& size : sizes) size = std::abs(size);
+    Whitening found = whiten(hessian, sizes, least_own_pivot);
+    if (!found.unresolved.empty()) {
+      refuse(
+          "the Hessian is singular or not positive definite, first at {}: the point is no strict "
+          "minimum. Leave out a parameter that the others determine, or centre the features",
+          name(found.unresolved[0]));
+    }
+    minimum_.whitening = std::move(found.root);
+  }
+
+  void check_stationary(const Offset& offset) {
+    if (offset.errors < 0.01) return;
+    const std::string finding = fmt::format(
+        "The mean gradient is not 0: a Newton step would move {} by {:.2g} standard errors. Run "
+        "the "
+        "optimiser further, and add the gradient of any penalty to every row",
+        name(offset.term), offset.errors);
+    if (offset.errors > 0.5) refuse("the estimate is no minimum. {}", finding);
+    result_->notes.push_back(finding + ".");
+  }
+
+  /// Compares the Hessian with the change of the gradient over about one standard error.
+  void check_hessian(double dispersion) {
+    const std::size_t size = minimum_.point.size();
+    const double reach = std::sqrt(dispersion / static_cast<double>(size)) / 2;
+    const Vector step = times(minimum_.whitening, Vector(size, reach));
+    double change = 0;
+    for (const double sign : {1.0, -1.0}) {
+      Point point = minimum_.point;
+      for (std::size_t j = 0; j < size; ++j) point[j] += sign * step[j];
+      change += sign * dot(moments_at(point).gradient.data(), step.data(), size);
+    }
+    const double ratio = change / (2 * reach * reach * static_cast<double>(size));
+    if (!(ratio < 0.8 || ratio > 1.25)) return;
+    const std::string finding = fmt::format(
+        "Around the estimate, the mean gradient changes {:.2g} times as fast as the Hessian says",
+        ratio);
+    if (ratio < 1.0 / 3 || ratio > 3) {
+      refuse("the Hessian is wrong. {}. Give its mean over the examples, not its sum", finding);
+    }
+    result_->notes.push_back(finding + ". Check both.");
+  }
+
+  OwnDerivatives loss_;
+  Minimum minimum_;
+  Inference* result_;
+};
+
+}  // namespace
+
+void infer_own_loss(const OwnProblem& problem, const InferOptions& options, const RowSink& sink,
+                    const Execution& execution, Inference& result) {
+  if (!problem.can_move && options.resamples.value_or(0) > 0) {
+    refuse("resampling refits the loss, so it needs the derivatives as functions, not arrays");
+  }
+  OwnFit(problem, execution, result).run(options, sink);
+}
+
+}  // namespace riskbound::detail::inference

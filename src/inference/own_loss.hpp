@@ -1,0 +1,19 @@
+#pragma once
+
+#include "inference/minimum.hpp"
+
+namespace riskbound::detail::inference {
+
+struct OwnProblem {
+  LossFunction function;
+  Vector start;
+  bool can_move = false;  ///< If not, `function` holds only at `start`.
+  std::optional<std::vector<std::int32_t>> clusters{};
+  std::span<const std::string> cluster_names{};
+};
+
+/// `result` has its terms' names and its options already.
+void infer_own_loss(const OwnProblem& problem, const InferOptions& options, const RowSink& sink,
+                    const Execution& execution, Inference& result);
+
+}  // namespace riskbound::detail::inference

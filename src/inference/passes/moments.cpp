@@ -1,0 +1,136 @@
+#include "inference/passes/moments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <Random123/philox.h>
+
+namespace riskbound::detail::inference {
+namespace {
+
+/// Adds one tile to the moments of one trial.
+class MomentsAdder {
+ public:
+  MomentsAdder(const Model& model, const MomentsPass& pass, std::size_t terms)
+      : model_(&model), pass_(&pass), weighted_(tile_rows, terms) {}
+
+  void add(const Tiles& tiles, const Matrix& rows, const Coefficients& point,
+           std::uint32_t resample, Moments& sums) {
+    const std::size_t count = tiles.count();
+    model_->evaluate(tiles, point, losses_);
+    Moments tile;
+    tile.weight = resample == 0 ? static_cast<double>(count) : reweigh(tiles, resample);
+    for (std::size_t i = 0; i < count; ++i) {
+      tile.loss += losses_.loss[i];
+      tile.score_squares += losses_.score[i] * losses_.score[i];
+      tile.curvature += losses_.curvature[i];
+    }
+    sums.merge(tile);
+    add_weighted_rows(rows.view(count), {losses_.score.data(), count}, sums.gradient);
+    if (!pass_->with_hessian) return;
+    if (model_->family == Family::linear && resample == 0) {
+      add_symmetric_cross_product(rows.view(count), rows.view(count), sums.hessian.output());
+    } else {
+      add_weighted_products(rows, count, losses_.curvature, sums.hessian);
+    }
+    if (model_->family == Family::huber) {
+      add_weighted_products(rows, count, losses_.reserve, sums.reserve);
+    }
+  }
+
+  /// Call it after `add`.
+  void measure_step(const Tiles& tiles, const Coefficients& step, Moments& sums) const {
+    PerRow<double> moves;
+    tiles.predict(step, false, moves);
+    for (std::size_t i = 0; i < tiles.count(); ++i) {
+      const double size = std::abs(moves[i]);
+      const double open = std::max(model_->open_side(tiles.target()[i]) * moves[i], 0.0);
+      sums.move = std::max(sums.move, size / std::max(std::abs(losses_.argument[i]), 1.0));
+      sums.open_move = std::max(sums.open_move, open);
+      sums.closed_move = std::max(sums.closed_move, size - open);
+    }
+  }
+
+ private:
+  double reweigh(const Tiles& tiles, std::uint32_t resample) {
+    double total = 0;
+    for (std::size_t i = 0; i < tiles.count(); ++i) {
+      const std::uint64_t unit = tiles.clusters().empty() ? tiles.rows()[i] : tiles.clusters()[i];
+      const double weight = resample_weight(pass_->seed, resample, unit);
+      losses_.loss[i] *= weight;
+      losses_.score[i] *= weight;
+      losses_.curvature[i] *= weight;
+      losses_.reserve[i] *= weight;
+      total += weight;
+    }
+    return total;
+  }
+
+  void add_weighted_products(const Matrix& rows, std::size_t count, const PerRow<double>& weights,
+                             Matrix& sum) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (weights[i] == 0) continue;
+      const double root = std::sqrt(weights[i]);
+      const double* const source = rows.row(i);
+      double* const scaled = weighted_.row(kept++);
+      for (std::size_t j = 0; j < rows.stride(); ++j) scaled[j] = root * source[j];
+    }
+    add_symmetric_cross_product(weighted_.view(kept), weighted_.view(kept), sum.output());
+  }
+
+  const Model* model_;
+  const MomentsPass* pass_;
+  RowLosses losses_{};
+  Matrix weighted_;
+};
+
+}  // namespace
+
+void Moments::merge(const Moments& other) {
+  weight += other.weight;
+  loss += other.loss;
+  score_squares += other.score_squares;
+  curvature += other.curvature;
+  add_to(gradient, other.gradient);
+  hessian.add(other.hessian);
+  reserve.add(other.reserve);
+  move = std::max(move, other.move);
+  open_move = std::max(open_move, other.open_move);
+  closed_move = std::max(closed_move, other.closed_move);
+}
+
+std::vector<Moments> sum_moments(Tiles& tiles, const Design& design, const Model& model,
+                                 const MomentsPass& pass) {
+  const std::size_t terms = design.terms.size();
+  std::vector<Moments> sums(pass.trials.size());
+  std::vector<Coefficients> points;
+  std::vector<std::optional<Coefficients>> steps(sums.size());
+  for (std::size_t t = 0; t < sums.size(); ++t) {
+    const Trial& trial = pass.trials[t];
+    points.emplace_back(trial.point, design);
+    if (!trial.step.empty() && trial.resample == 0 && !model.is_of_residuals()) {
+      steps[t].emplace(trial.step, design);
+    }
+    sums[t].gradient.resize(Matrix(0, terms).stride());
+    if (pass.with_hessian) sums[t].hessian = Matrix(terms, terms);
+    if (model.family == Family::huber) sums[t].reserve = sums[t].hessian;
+  }
+  MomentsAdder adder(model, pass, terms);
+  while (tiles.next()) {
+    const Matrix& rows = tiles.in_basis();
+    for (std::size_t t = 0; t < sums.size(); ++t) {
+      adder.add(tiles, rows, points[t], pass.trials[t].resample, sums[t]);
+      if (steps[t]) adder.measure_step(tiles, *steps[t], sums[t]);
+    }
+  }
+  for (Moments& moments : sums) moments.gradient.resize(terms);
+  return sums;
+}
+
+double resample_weight(std::uint64_t seed, std::uint32_t resample, std::uint64_t unit) {
+  const std::uint64_t bits = r123::Philox2x64()({{unit, resample}}, {{seed}})[0];
+  return -std::log((static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52);
+}
+
+}  // namespace riskbound::detail::inference

@@ -1,0 +1,143 @@
+#include "inference/passes/pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <mutex>
+
+#include "support/blocks.hpp"
+#include "support/parallel.hpp"
+
+namespace riskbound::detail::inference {
+namespace {
+
+/// Turns the tiles of a regression into what the sandwich takes.
+class RegressionScores {
+ public:
+  explicit RegressionScores(const Pass& pass)
+      : pass_(&pass),
+        estimate_(pass.estimate, pass.design),
+        white_(tile_rows, pass.estimate.size()) {}
+
+  ScoreTile score(Tiles& tiles, std::vector<NotedRow>& pinned) {
+    const ScoresPass& plan = pass_->scores;
+    const std::size_t count = tiles.count();
+    pass_->model.evaluate(tiles, estimate_, losses_);
+    const MatrixView rows = tiles.in_basis().view(count);
+    const bool shares_whitening = plan.leverage_whitening.empty();
+    whiten_rows(rows, shares_whitening ? plan.bread.whitening : plan.leverage_whitening);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double weight = losses_.curvature[i] + losses_.reserve[i];
+      leverage_[i] = weight * dot(white_.row(i), white_.row(i), white_.stride());
+    }
+    if (!shares_whitening) whiten_rows(rows, plan.bread.whitening);
+
+    for (std::size_t i = 0; i < count; ++i) {
+      double* const row = white_.row(i);
+      if (is_full_leverage(leverage_[i])) {
+        pinned.push_back({tiles.rows()[i], 0, 1, Vector(row, row + white_.columns())});
+      }
+      const double score = plan.exact ? 0 : losses_.score[i];
+      for (std::size_t j = 0; j < white_.columns(); ++j) {
+        row[j] = score * row[j] + plan.white_penalty[j];
+      }
+      losses_.loss[i] += pass_->model.constant(tiles.target()[i]);
+    }
+    return {&white_, tiles.rows(), std::span(leverage_).first(count),
+            std::span(losses_.loss).first(count), tiles.clusters()};
+  }
+
+ private:
+  void whiten_rows(MatrixView rows, const Matrix& whitening) {
+    multiply_by_upper_triangle(rows, whitening.view(), white_.output(rows.rows));
+  }
+
+  const Pass* pass_;
+  Coefficients estimate_;
+  Matrix white_;
+  RowLosses losses_{};
+  PerRow<double> leverage_{};
+};
+
+void add_scores(const Pass& pass, Tiles& tiles, Totals& totals) {
+  RegressionScores scores(pass);
+  ScoreAdder adder(pass.scores.bread);
+  while (tiles.next()) {
+    const ScoreTile tile = scores.score(tiles, totals.scores.pinned);
+    pass.task == Task::scores ? adder.add(tile, totals.scores) : adder.list(tile, totals.influence);
+  }
+}
+
+}  // namespace
+
+void Totals::merge(const Totals& other) {
+  rows += other.rows;
+  survey.merge(other.survey);
+  moments.resize(std::max(moments.size(), other.moments.size()));
+  for (std::size_t t = 0; t < other.moments.size(); ++t) moments[t].merge(other.moments[t]);
+  residuals.merge(other.residuals);
+  scores.merge(other.scores);
+  influence.merge(other.influence);
+}
+
+Totals run_pass(const Pass& pass, const RowChunk& chunk) {
+  Totals totals;
+  totals.rows = chunk.rows();
+  if (pass.task == Task::survey) {
+    totals.survey = survey(chunk, pass.design);
+    return totals;
+  }
+  Tiles tiles(chunk, pass.design);
+  if (pass.task == Task::moments) {
+    totals.moments = sum_moments(tiles, pass.design, pass.model, pass.moments);
+  } else if (pass.task == Task::residuals) {
+    totals.residuals = bin_residuals(tiles, Coefficients(pass.estimate, pass.design), pass.window);
+  } else {
+    add_scores(pass, tiles, totals);
+  }
+  return totals;
+}
+
+Totals RowSource::total(const Pass& pass, const Execution& execution) const {
+  Totals totals;
+  scan(pass, execution, [&](const Totals& part) { totals.merge(part); });
+  return totals;
+}
+
+std::size_t ChunkedRows::rows_per_chunk(std::size_t columns) {
+  constexpr std::size_t cells = std::size_t{1} << 19U;
+  return std::clamp<std::size_t>(cells / columns / tile_rows, 8, 64) * tile_rows;
+}
+
+void ChunkedRows::scan(const Pass& pass, const Execution& execution, const Sink& sink) const {
+  std::vector<Vector> buffers(worker_count(execution, chunk_count()));
+  std::mutex mutex;
+  std::map<std::size_t, Totals> early;
+  std::size_t due = 0;
+  parallel_for(chunk_count(), execution, [&](std::size_t index, unsigned worker) {
+    Totals totals = run_pass(pass, chunk(index, buffers[worker]));
+    const std::lock_guard lock(mutex);
+    early.emplace(index, std::move(totals));
+    while (auto next = early.extract(due)) {
+      sink(next.mapped());
+      ++due;
+    }
+  });
+}
+
+std::size_t RowsInMemory::chunk_count() const {
+  const std::size_t size = rows_per_chunk(all_.columns.size());
+  return (all_.rows() + size - 1) / size;
+}
+
+RowChunk RowsInMemory::chunk(std::size_t index, Vector& /*buffer*/) const {
+  const std::size_t size = rows_per_chunk(all_.columns.size());
+  const std::size_t first = index * size;
+  RowChunk part{{}, all_.first_row + first};
+  for (const Block& column : all_.columns) {
+    part.columns.push_back(slice_rows(column, first, std::min(size, all_.rows() - first)));
+  }
+  return part;
+}
+
+}  // namespace riskbound::detail::inference

@@ -1,0 +1,168 @@
+#include "inference/passes/scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace riskbound::detail::inference {
+namespace {
+
+/// Rows arrive in order, so the earlier of two equals stays ahead.
+void rank_row(std::vector<NotedRow>& largest, NotedRow row) {
+  const auto place = std::ranges::upper_bound(largest, row.size, std::greater(), &NotedRow::size);
+  largest.insert(place, std::move(row));
+  if (largest.size() > most_influential_rows) largest.pop_back();
+}
+
+MeanAndSpread spread_of(std::span<const double> values) {
+  MeanAndSpread result{.count = static_cast<double>(values.size())};
+  for (const double value : values) result.mean += value / result.count;
+  for (const double value : values) result.squares += (value - result.mean) * (value - result.mean);
+  return result;
+}
+
+double leverage_at(const ScoreTile& tile, std::size_t i) {
+  return tile.leverage.empty() ? std::numeric_limits<double>::quiet_NaN() : tile.leverage[i];
+}
+
+}  // namespace
+
+void MeanAndSpread::merge(const MeanAndSpread& other) {
+  if (other.count == 0) return;
+  const double gap = other.mean - mean;
+  const double share = other.count / (count + other.count);
+  squares += other.squares + gap * gap * count * share;
+  mean += gap * share;
+  count += other.count;
+}
+
+double* ClusterSums::of(std::uint32_t id, std::size_t width) {
+  for (std::size_t i = positions.size(); i < ids.size(); ++i) positions.emplace(ids[i], i);
+  const auto [found, is_new] = positions.try_emplace(id, ids.size());
+  if (is_new) {
+    ids.push_back(id);
+    values.resize(values.size() + width);
+  }
+  return &values[found->second * width];
+}
+
+void ClusterSums::merge(const ClusterSums& other) {
+  for (std::size_t i = 0; i < other.ids.size(); ++i) {
+    const std::size_t size = other.width();
+    double* const sums = of(other.ids[i], size);
+    for (std::size_t j = 0; j < size; ++j) sums[j] += other.values[i * size + j];
+  }
+}
+
+void ScoreSums::merge(const ScoreSums& other) {
+  losses.merge(other.losses);
+  max_leverage = std::max(max_leverage, other.max_leverage);
+  white_squares += other.white_squares;
+  meat.add(other.meat);
+  covariance.add(other.covariance);
+  add_to(sums, other.sums);
+  add_to(squares, other.squares);
+  add_to(fourth_powers, other.fourth_powers);
+  for (const NotedRow& row : other.influential) rank_row(influential, row);
+  pinned.insert(pinned.end(), other.pinned.begin(), other.pinned.end());
+  clusters.merge(other.clusters);
+}
+
+void InfluenceRows::merge(const InfluenceRows& other) {
+  rows.insert(rows.end(), other.rows.begin(), other.rows.end());
+  values.insert(values.end(), other.values.begin(), other.values.end());
+}
+
+ScoreAdder::ScoreAdder(const Bread& bread)
+    : bread_(&bread), terms_(bread.to_terms.rows()), influences_(tile_rows, terms_) {}
+
+void ScoreAdder::find_influences(const ScoreTile& tile) {
+  const Matrix& white = *tile.white_gradients;
+  const std::size_t count = tile.rows.size();
+  multiply({white.row(0), count, terms_, white.stride()}, bread_->to_terms.view(terms_),
+           influences_.output(count));
+  for (std::size_t i = 0; i < count; ++i) {
+    white_squares_[i] = dot(white.row(i), white.row(i), white.stride());
+    const double leverage = tile.leverage.empty() ? 0 : tile.leverage[i];
+    enlargements_[i] = is_full_leverage(leverage) ? 0 : 1 / (1 - leverage);
+  }
+}
+
+void ScoreAdder::note_rows(const ScoreTile& tile, ScoreSums& sums) const {
+  for (const double leverage : tile.leverage) {
+    sums.max_leverage = std::max(sums.max_leverage, std::min(leverage, 1.0));
+  }
+  for (std::size_t i = 0; i < tile.rows.size(); ++i) {
+    sums.white_squares += white_squares_[i];
+    const double size = white_squares_[i] * enlargements_[i] * enlargements_[i];
+    const bool is_full = sums.influential.size() == most_influential_rows;
+    if (size <= (is_full ? sums.influential.back().size : 0)) continue;
+    Vector changes(terms_);
+    for (std::size_t j = 0; j < terms_; ++j) changes[j] = -influences_(i, j) * enlargements_[i];
+    rank_row(sums.influential, {tile.rows[i], size, leverage_at(tile, i), std::move(changes)});
+  }
+}
+
+void ScoreAdder::add_powers(std::size_t count, ScoreSums& sums) const {
+  for (Vector* powers : {&sums.sums, &sums.squares, &sums.fourth_powers}) powers->resize(terms_);
+  double* __restrict const first = sums.sums.data();
+  double* __restrict const second = sums.squares.data();
+  double* __restrict const fourth = sums.fourth_powers.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    const double* __restrict const row = influences_.row(i);
+    for (std::size_t j = 0; j < terms_; ++j) {
+      const double square = row[j] * row[j];
+      first[j] += row[j];
+      second[j] += square;
+      fourth[j] += square * square;
+    }
+  }
+}
+
+void ScoreAdder::add_to_clusters(const ScoreTile& tile, ClusterSums& clusters) const {
+  for (std::size_t i = 0; i < tile.rows.size(); ++i) {
+    double* const sums = clusters.of(tile.clusters[i], 2 * terms_ + 2);
+    for (std::size_t j = 0; j < terms_; ++j) {
+      sums[j] += (*tile.white_gradients)(i, j);
+      sums[terms_ + j] += influences_(i, j) * influences_(i, j);
+    }
+    sums[2 * terms_] += tile.losses.empty() ? 0 : tile.losses[i];
+    sums[2 * terms_ + 1] += 1;
+  }
+}
+
+// The covariance is summed from the influences. Bread times meat times bread would lose digits.
+void ScoreAdder::add_products(const ScoreTile& tile, ScoreSums& sums) {
+  const std::size_t count = tile.rows.size();
+  if (sums.meat.empty()) sums.meat = sums.covariance = Matrix(terms_, terms_);
+  const MatrixView white = tile.white_gradients->view(count);
+  add_symmetric_cross_product(white, white, sums.meat.output());
+  for (std::size_t i = 0; bread_->leverage_power > 0 && i < count; ++i) {
+    const double factor =
+        bread_->leverage_power == 1 ? std::sqrt(enlargements_[i]) : enlargements_[i];
+    for (std::size_t j = 0; j < terms_; ++j) influences_(i, j) *= factor;
+  }
+  add_symmetric_cross_product(influences_.view(count), influences_.view(count),
+                              sums.covariance.output());
+}
+
+void ScoreAdder::add(const ScoreTile& tile, ScoreSums& sums) {
+  find_influences(tile);
+  sums.losses.merge(spread_of(tile.losses));
+  note_rows(tile, sums);
+  add_powers(tile.rows.size(), sums);
+  tile.clusters.empty() ? add_products(tile, sums) : add_to_clusters(tile, sums.clusters);
+}
+
+void ScoreAdder::list(const ScoreTile& tile, InfluenceRows& listed) {
+  find_influences(tile);
+  listed.rows.insert(listed.rows.end(), tile.rows.begin(), tile.rows.end());
+  for (std::size_t i = 0; i < tile.rows.size(); ++i) {
+    const double size = white_squares_[i] * enlargements_[i] * enlargements_[i];
+    listed.values.push_back(leverage_at(tile, i));
+    listed.values.push_back(enlargements_[i] > 0 ? size : std::numeric_limits<double>::quiet_NaN());
+    listed.values.insert(listed.values.end(), influences_.row(i), influences_.row(i) + terms_);
+  }
+}
+
+}  // namespace riskbound::detail::inference

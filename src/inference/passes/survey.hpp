@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "inference/passes/design.hpp"
+
+namespace riskbound::detail::inference {
+
+/// Squares of anything smaller stay finite.
+inline constexpr double largest_value = 1e150;
+
+struct Cell {
+  std::uint64_t row = 0;
+  std::uint64_t column = 0;
+  double value = 0;
+};
+
+/// What the first pass learns of each column. All but `missing` is of the complete rows.
+struct Survey {
+  std::uint64_t complete = 0;
+  std::uint64_t dropped = 0;
+  Vector missing;
+  Vector sums;
+  Vector lows;
+  Vector highs;
+  std::vector<Vector> level_counts;  ///< Empty for numbers, and for the cluster.
+  std::vector<Cell> targets;         ///< Where the first three different values are.
+  std::optional<Cell> negative_target;
+  std::optional<Cell> invalid;  ///< The first number that is too large, or level that is unknown.
+
+  /// Adds later rows.
+  void merge(const Survey& other);
+};
+
+/// Of the design, it needs only `levels` and `clustered`.
+[[nodiscard]] Survey survey(const RowChunk& chunk, const Design& design);
+
+}  // namespace riskbound::detail::inference

@@ -1,0 +1,132 @@
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <riskbound/version.hpp>
+
+#include "inference/passes/pass.hpp"
+#include "support/refuse.hpp"
+
+namespace riskbound::detail::inference {
+namespace {
+
+/// Writes fields, or reads them back, so that each structure lists its fields only once.
+class Wire {
+ public:
+  Wire() : written_(stamp()) {}
+  explicit Wire(std::string_view bytes) : unread_(bytes), reading_(true) {
+    if (!bytes.starts_with(stamp())) {
+      refuse("a worker runs another release of riskbound, or on another kind of processor");
+    }
+    unread_.remove_prefix(stamp().size());
+  }
+
+  template <class... Fields>
+  void operator()(Fields&... fields) {
+    (carry(fields), ...);
+  }
+  [[nodiscard]] std::string finish() { return std::move(written_); }
+
+ private:
+  static std::string stamp() {
+    return fmt::format("riskbound {} {};", version, std::numeric_limits<Wide>::digits);
+  }
+
+  [[gnu::noinline]] void carry_bytes(void* data, std::size_t size) {
+    if (size == 0) return;
+    if (!reading_) {
+      written_.append(static_cast<const char*>(data), size);
+      return;
+    }
+    if (size > unread_.size()) refuse("a worker's message is incomplete");
+    std::memcpy(data, unread_.data(), size);
+    unread_.remove_prefix(size);
+  }
+
+  template <class Plain>
+    requires std::is_trivially_copyable_v<Plain>
+  void carry(Plain& value) {
+    carry_bytes(&value, sizeof value);
+  }
+
+  template <class Item>
+  [[gnu::noinline]] void carry(std::vector<Item>& items) {
+    std::size_t size = items.size();
+    carry(size);
+    if (reading_) items = std::vector<Item>(size);
+    if constexpr (std::is_trivially_copyable_v<Item>) {
+      carry_bytes(items.data(), size * sizeof(Item));
+    } else {
+      for (Item& item : items) carry(item);
+    }
+  }
+
+  [[gnu::noinline]] void carry(Matrix& matrix) {
+    std::size_t rows = matrix.rows();
+    std::size_t columns = matrix.columns();
+    (*this)(rows, columns);
+    if (reading_) matrix = Matrix(rows, columns);
+    carry_bytes(matrix.storage().data(), matrix.storage().size_bytes());
+  }
+
+  void carry(Design& it) {
+    (*this)(it.levels, it.clustered, it.all_complete, it.terms, it.target_scale, it.positive,
+            it.basis, it.precise);
+  }
+  void carry(Trial& it) { (*this)(it.point, it.step, it.resample); }
+  void carry(MomentsPass& it) { (*this)(it.trials, it.with_hessian, it.seed); }
+  void carry(Bread& it) { (*this)(it.whitening, it.to_terms, it.leverage_power); }
+  void carry(ScoresPass& it) {
+    (*this)(it.bread, it.leverage_whitening, it.white_penalty, it.exact);
+  }
+  void carry(Pass& it) {
+    (*this)(it.task, it.design, it.model, it.moments, it.estimate, it.window, it.scores);
+  }
+
+  void carry(Survey& it) {
+    (*this)(it.complete, it.dropped, it.missing, it.sums, it.lows, it.highs, it.level_counts,
+            it.targets, it.negative_target, it.invalid);
+  }
+  void carry(Moments& it) {
+    (*this)(it.weight, it.loss, it.score_squares, it.curvature, it.gradient, it.hessian, it.reserve,
+            it.move, it.open_move, it.closed_move);
+  }
+  void carry(NotedRow& it) { (*this)(it.row, it.size, it.leverage, it.values); }
+  void carry(ScoreSums& it) {
+    (*this)(it.losses, it.max_leverage, it.white_squares, it.meat, it.covariance, it.sums,
+            it.squares, it.fourth_powers, it.influential, it.pinned, it.clusters.ids,
+            it.clusters.values);
+  }
+  void carry(Totals& it) {
+    (*this)(it.rows, it.survey, it.moments, it.residuals.bins, it.scores, it.influence.rows,
+            it.influence.values);
+  }
+
+  std::string written_;
+  std::string_view unread_;
+  bool reading_ = false;
+};
+
+template <class Message>
+std::string pack_message(Message& message) {
+  Wire wire;
+  wire(message);
+  return wire.finish();
+}
+
+template <class Message>
+Message unpack_message(std::string_view bytes) {
+  Message message;
+  Wire wire(bytes);
+  wire(message);
+  return message;
+}
+
+}  // namespace
+
+std::string pack(Pass pass) { return pack_message(pass); }
+std::string pack(Totals totals) { return pack_message(totals); }
+Pass unpack_pass(std::string_view bytes) { return unpack_message<Pass>(bytes); }
+Totals unpack_totals(std::string_view bytes) { return unpack_message<Totals>(bytes); }
+
+}  // namespace riskbound::detail::inference

@@ -1,0 +1,126 @@
+#include "inference/regression.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "inference/huber.hpp"
+#include "support/choice.hpp"
+
+namespace riskbound::detail::inference {
+namespace {
+
+Minimum minimum_of(const RegressionLoss& loss, const Fitter& fitter) {
+  const Design& design = loss.design();
+  Minimum minimum;
+  minimum.point = fitter.point();
+  minimum.basis = design.basis;
+  minimum.terms = fitter.terms();
+  for (const DesignTerm& term : design.terms) {
+    minimum.centres.push_back(term.centre * term.scale);
+    minimum.units.push_back(term.scale / design.target_scale);
+  }
+  minimum.loss_unit = 1 / (design.target_scale * design.target_scale);
+  minimum.uses_student = loss.model().is_of_residuals();
+  return minimum;
+}
+
+/// Whether the residuals are no more than the rounding of the data.
+bool fits_exactly(const RegressionLoss& loss, const Fitter& fitter) {
+  const double score = std::sqrt(fitter.moments().score_squares / loss.n());
+  if (!loss.model().is_of_residuals())
+    return score <= 1e-12 * fitter.moments().curvature / loss.n();
+  return score <= 8 * std::numeric_limits<double>::epsilon() * fitter.magnitude(fitter.point());
+}
+
+Matrix whitening_at_minimum(const Fitter& fitter, const Matrix& basis) {
+  Whitening found = whiten_hessian(fitter.moments(), 0);
+  if (found.unresolved.empty()) return std::move(found.root);
+  const Matrix flat = basis.empty() ? found.root : product(basis, found.root);
+  const std::size_t last = found.unresolved[0];
+  std::vector<std::string> names;
+  for (std::size_t k = 0; k <= last; ++k) {
+    const double part = std::abs(flat(k, last)) * fitter.spreads()[k];
+    if (part > 1e-6 * flat(last, last) * fitter.spreads()[last]) names.push_back(fitter.name(k));
+  }
+  refuse(
+      "the Huber fit is not unique: the rows that would settle {} are all outliers. Merge rare "
+      "levels, leave the column out, or give --ridge",
+      quote_list(names));
+}
+
+void note_near_collinearity(const Fitter& fitter, const Minimum& minimum, Inference& result) {
+  if (minimum.basis.empty()) return;
+  const Matrix steps = product(minimum.basis, minimum.whitening);
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < steps.rows(); ++j) {
+    const double inflation = dot(steps.row(j), steps.row(j), steps.columns()) *
+                             std::pow(fitter.spreads()[j], 2) * fitter.moments().curvature;
+    if (inflation > 1e8) names.push_back(fitter.name(j));
+  }
+  if (names.size() < 2) return;
+  result.notes.push_back(
+      fmt::format("{} are nearly collinear. The fit is accurate for these numbers, but their last "
+                  "digits move it.",
+                  quote_list(names)));
+}
+
+void report_zero_scale(const Minimum& minimum, bool wants_influence, Inference& result) {
+  const std::string finding =
+      "Most rows lie exactly on the fit, so the Huber scale is zero and the loss has no curvature";
+  if (wants_influence) refuse("no influence is defined. {}. Leave --influence out", finding);
+  set_estimates(minimum, result);
+  result.notes.push_back(finding + ". The standard errors are undefined.");
+}
+
+}  // namespace
+
+Family apply_model(const Regression& regression, Inference& result) {
+  const std::vector<std::string> in_family_order{"linear", "logistic", "poisson", "huber"};
+  result.model = choose("--model", regression.model, in_family_order);
+  if (!(regression.ridge >= 0) || std::isinf(regression.ridge)) {
+    refuse("--ridge is {}; it must be 0 or more, and finite", regression.ridge);
+  }
+  result.ridge = regression.ridge;
+  return static_cast<Family>(*find_name(in_family_order, result.model));
+}
+
+void infer_regression(const Schema& schema, const RowSource& rows, const Regression& regression,
+                      const InferOptions& options, const RowSink& sink, const Execution& execution,
+                      Inference& result) {
+  const Family family = apply_model(regression, result);
+  result.target = schema.columns[schema.columns.size() - (schema.clustered ? 2 : 1)].name;
+  result.rows_from = schema.rows_from;
+  result.notes = schema.notes;
+  const Layout layout = lay_out(schema, rows, family, regression.intercept, execution, result);
+
+  RegressionLoss loss(rows, layout, result.n, static_cast<double>(result.n) * regression.ridge,
+                      execution);
+  loss.set_model({family == Family::huber ? Family::linear : family});
+  Fitter fitter(loss, layout.start, result);
+  fitter.minimise();
+  if (family == Family::huber) {
+    result.scale = fit_huber(loss, fitter) / huber_tuning / layout.design.target_scale;
+  }
+  Minimum minimum = minimum_of(loss, fitter);
+  if (result.scale == 0) return report_zero_scale(minimum, static_cast<bool>(sink), result);
+
+  minimum.whitening = whitening_at_minimum(fitter, minimum.basis);
+  minimum.is_exact = fits_exactly(loss, fitter);
+  if (schema.clustered) minimum.cluster_names = *schema.columns.back().levels;
+  loss.prepare_scores(family == Family::huber ? whiten_hessian(fitter.moments(), 1).root : Matrix(),
+                      minimum.is_exact);
+  note_near_collinearity(fitter, minimum, result);
+  if (minimum.is_exact) {
+    result.notes.emplace_back(
+        "The fit is exact, so the standard errors are 0 and nothing is tested.");
+  }
+  if (loss.is_penalised()) {
+    result.notes.emplace_back(
+        "With a ridge penalty, the intervals are for the penalised optimum, and the excess risk is "
+        "of the penalised objective.");
+  }
+  conclude(loss, minimum, options, sink, result);
+}
+
+}  // namespace riskbound::detail::inference

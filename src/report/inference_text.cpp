@@ -1,0 +1,160 @@
+#include "report/inference_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "certificate/document.hpp"
+#include "numeric/decimal.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+/// A dash for what is undefined.
+std::string figure(const Record& record, std::string_view key, int digits) {
+  return record.find(key) != nullptr ? fmt::format("{:.{}g}", record.number(key), digits) : "-";
+}
+
+std::string inference_headline(const Record& result) {
+  std::string model = printable(result.text("model"));
+  if (result.find("target") != nullptr) {
+    if (!model.empty()) model[0] = static_cast<char>(std::toupper(model[0]));
+    model += " regression of " + quote(result.text("target"));
+  } else {
+    model = "Your own loss";
+  }
+  const double ridge = result.number("ridge");
+  return fmt::format("{}{} on {}, with {}.\n", model,
+                     ridge > 0 ? fmt::format(" (ridge {})", ridge) : "",
+                     counted(result.count("n"), "row"),
+                     result.find("clusters") != nullptr
+                         ? "standard errors from " + counted(result.count("clusters"), "cluster")
+                         : printable(result.text("covariance")) + " standard errors");
+}
+
+std::size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+/// Enough to show the standard error's first two digits in the estimate.
+int estimate_digits(const Record& term) {
+  if (term.find("std_error") == nullptr) return 5;
+  const double ratio = std::abs(term.number("estimate") / term.number("std_error"));
+  return ratio > 1e3 && ratio < 1e14 ? static_cast<int>(std::log10(ratio)) + 3 : 5;
+}
+
+std::string coefficient_table(const Record& result) {
+  using Line = std::array<std::string, 7>;
+  const std::string level = confidence_text(result.number("delta"));
+  std::vector<Line> lines{{"Term", "Estimate", "Std. error",
+                           result.find("degrees_of_freedom") != nullptr ? "t" : "z", "p-value",
+                           level + " from", "to"}};
+  for (const Value& item : result.list("terms")) {
+    const Record& term = item.record("terms");
+    const int digits = estimate_digits(term);
+    const bool underflows = term.find("p_value") != nullptr && term.number("p_value") < 1e-300;
+    lines.push_back({printable(term.text("name")), figure(term, "estimate", digits),
+                     figure(term, "std_error", 5), figure(term, "statistic", 3),
+                     underflows ? "<1e-300" : figure(term, "p_value", 2),
+                     figure(term, "low", digits), figure(term, "high", digits)});
+  }
+  std::array<std::size_t, 7> widths{};
+  for (const Line& line : lines) {
+    for (std::size_t c = 0; c < line.size(); ++c) {
+      widths[c] = std::max(widths[c], characters_in(line[c]));
+    }
+  }
+  std::string text;
+  for (const Line& line : lines) {
+    for (std::size_t c = 0; c < line.size(); ++c) {
+      const std::string gap(widths[c] - characters_in(line[c]), ' ');
+      text += "  " + (c == 0 ? line[c] + gap : gap + line[c]);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string labelled(std::string_view label, const std::string& line) {
+  return fmt::format("  {:<12} {}\n", label, line);
+}
+
+std::string risk_lines(const Record& result) {
+  std::string text;
+  if (result.find("scale") != nullptr) text += labelled("Scale", figure(result, "scale", 4));
+  if (result.find("corrected_risk") != nullptr) {
+    text +=
+        labelled("Risk", fmt::format("{} on these rows; {} corrected for optimism ({} limit: {})",
+                                     figure(result, "empirical_risk", 4),
+                                     figure(result, "corrected_risk", 4),
+                                     confidence_text(result.number("delta")),
+                                     figure(result, "corrected_risk_high", 4)));
+  }
+  if (result.find("excess_risk") == nullptr) return text;
+  std::vector<std::string> quantiles;
+  for (const Value& item : result.list("excess_risk_quantiles")) {
+    const Record& quantile = item.record("excess_risk_quantiles");
+    quantiles.push_back(fmt::format("{:g}%: {}", 100 * quantile.number("probability"),
+                                    figure(quantile, "value", 3)));
+  }
+  return text +
+         labelled("Excess risk", fmt::format("{} on average ({})", figure(result, "excess_risk", 4),
+                                             joined(quantiles, ", ")));
+}
+
+std::string influence_lines(const Record& result) {
+  const List& rows = result.list("influential_rows");
+  std::string text;
+  for (std::size_t i = 0; i < std::min<std::size_t>(rows.size(), 3); ++i) {
+    const Record& row = rows[i].record("influential_rows");
+    if (row.find("term") == nullptr) continue;
+    text +=
+        labelled(text.empty() ? "Influence" : "",
+                 fmt::format("without row {}{}, {} moves by {:+.2g} standard errors",
+                             row.count("row"), result.count("rows_from") == 0 ? " (from 0)" : "",
+                             quote(row.text("term")), row.number("shift")));
+  }
+  return text;
+}
+
+std::string asymptotics_line(const Record& result) {
+  if (result.find("resampling") == nullptr) {
+    const bool could_run = result.find("target") != nullptr &&
+                           result.find("excess_risk") != nullptr &&
+                           result.number("excess_risk") > 0;
+    return could_run ? labelled("Asymptotics", "not checked; --resamples 200 would") : "";
+  }
+  const Record& check = result.record("resampling");
+  std::string finding = counted(check.count("resamples"), "refit");
+  if (check.count("failed") > 0) finding += fmt::format(" ({} failed)", check.count("failed"));
+  if (check.find("remainder") != nullptr) {
+    finding += fmt::format(", the remainder is up to {:.0f}% of the linear part",
+                           100 * check.number("remainder"));
+  }
+  return labelled(
+      "Asymptotics",
+      fmt::format("{} at this n: in {}", check.flag("trusted") ? "sound" : "DOUBTFUL", finding));
+}
+
+}  // namespace
+
+std::string inference_text(const Record& result) {
+  if (result.find("job") == nullptr || result.text("job") != "infer") {
+    refuse("this is no result of infer");
+  }
+  if (result.count("format") != json_format) {
+    refuse("the result has format {}, and this release reads up to {}. Upgrade riskbound",
+           result.count("format"), json_format);
+  }
+  const std::string details =
+      risk_lines(result) + influence_lines(result) + asymptotics_line(result);
+  return inference_headline(result) + '\n' + coefficient_table(result) + '\n' +
+         (details.empty() ? "" : details + '\n') +
+         "These are estimates that hold as n grows, not certificates.\n";
+}
+
+}  // namespace riskbound::detail
