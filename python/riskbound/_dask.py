@@ -1,7 +1,7 @@
 """A Dask array or data frame as one summary: a map over its partitions, and a tree of merges."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core, _tables
@@ -25,6 +25,16 @@ def _merge(first: LossSummary, *others: LossSummary) -> LossSummary:
     for other in others:
         total.merge(other)
     return total
+
+
+def merge_in_tree(level: list[Any], merge: Callable[..., Any]) -> Any:
+    """One delayed value from many, which keep their order."""
+    import dask
+
+    while len(level) > 1:
+        groups = (level[first : first + _FAN_IN] for first in range(0, len(level), _FAN_IN))
+        level = [dask.delayed(merge)(*group) for group in groups]
+    return level[0]
 
 
 def _array_parts(array: Any) -> tuple[list[str], list[Any], Sequence[float]]:
@@ -67,8 +77,5 @@ def summarize(losses: Any, names: Sequence[str] | None, settings: dict[str, Any]
         dask.delayed(_summarize)(part, *shared, start)
         for part, start in zip(parts, starts, strict=False)
     ]
-    while len(level) > 1:
-        groups = (level[first : first + _FAN_IN] for first in range(0, len(level), _FAN_IN))
-        level = [dask.delayed(_merge)(*group) for group in groups]
-    summary: LossSummary = level[0].compute()
+    summary: LossSummary = merge_in_tree(level, _merge).compute()
     return summary

@@ -60,7 +60,7 @@ def named_columns(data: Any) -> list[tuple[str, Any]] | None:
     return None
 
 
-def _as_array(data: Any) -> NDArray[Any]:
+def as_array(data: Any) -> NDArray[Any]:
     if np.ma.is_masked(data):
         return np.asarray(data.astype(float).filled(np.nan))
     try:
@@ -69,7 +69,7 @@ def _as_array(data: Any) -> NDArray[Any]:
         raise _core.InputError("the rows are of different lengths. Complete each row") from None
 
 
-def _readable(array: NDArray[Any]) -> NDArray[Any] | None:
+def readable(array: NDArray[Any]) -> NDArray[Any] | None:
     """The array, with no copy if the core can read it in place; None if it holds no numbers."""
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
         return None
@@ -88,16 +88,16 @@ def _cell_text(cell: object) -> str:
 
 
 def as_column(name: str, values: Any) -> Column:
-    array = _as_array(values)
+    array = as_array(values)
     if array.ndim != 1:
         raise _core.InputError(f"the column {name!r} must hold one value for each example")
-    numbers = _readable(array)
+    numbers = readable(array)
     return [_cell_text(cell) for cell in array] if numbers is None else numbers
 
 
 def as_rows(data: Any) -> NDArray[Any]:
     """An array or a list as a matrix, one row an example."""
-    array = _as_array(data)
+    array = as_array(data)
     if array.ndim not in {1, 2}:
         raise _core.InputError(
             f"expected a table with one row for each example, not a {type(data).__name__} "
@@ -108,7 +108,7 @@ def as_rows(data: Any) -> NDArray[Any]:
 
 def as_numbers(data: Any) -> NDArray[Any] | None:
     """The same if the core can read it as numbers, which a contiguous array needs no copy for."""
-    return _readable(as_rows(data))
+    return readable(as_rows(data))
 
 
 def as_frame(data: Any, names: Sequence[str] | None = None) -> _core.Frame:
