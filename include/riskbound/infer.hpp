@@ -73,7 +73,8 @@ struct Derivatives {
 
 /// What it returns must last until it is called again. It runs on the calling thread, and may leave
 /// the Hessian out unless that is asked for.
-using LossFunction = std::function<Derivatives(std::span<const double> parameters, bool with_hessian)>;
+using LossFunction =
+    std::function<Derivatives(std::span<const double> parameters, bool with_hessian)>;
 
 struct OwnLoss {
   std::vector<double> estimate;  ///< The minimiser or, for a `LossFunction`, where to start.

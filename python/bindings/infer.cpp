@@ -141,30 +141,34 @@ void bind_infer(nb::module_& module) {
   module.def("inference_text", [](std::string_view json) {
     return detail::inference_text(detail::parse_json(json).record("the result"));
   });
-  module.def("choose_infer_columns", [](const std::vector<std::string>& names, const nb::dict& settings) {
-    const detail::Record given = to_record(settings);
-    inference::check_infer_options(regression_in(given), infer_options_in(given));
-    const auto choice = inference::choose_columns("the table", names, regression_in(given));
-    nb::list chosen;
-    for (std::size_t c = 0; c < choice.sources.size(); ++c) {
-      chosen.append(nb::make_tuple(choice.sources[c], choice.schema.columns[c].declared_categorical));
-    }
-    return chosen;
-  });
-  module.def("infer_file", [](const std::filesystem::path& path, const nb::dict& settings, unsigned threads) {
-    const detail::Record given = to_record(settings);
-    return run_infer(threads, [&](const Execution& execution) {
-      return infer(path, regression_in(given), infer_options_in(given),
-                   detail::file_format_in(given.record("file_format")), execution);
-    });
-  });
-  module.def("infer_columns", [](const nb::list& groups, const nb::dict& settings, unsigned threads) {
-    const detail::Record given = to_record(settings);
-    const std::vector<DataColumn> table = data_columns_in(groups);
-    return run_infer(threads, [&](const Execution& execution) {
-      return infer(table, regression_in(given), infer_options_in(given), execution);
-    });
-  });
+  module.def(
+      "choose_infer_columns", [](const std::vector<std::string>& names, const nb::dict& settings) {
+        const detail::Record given = to_record(settings);
+        inference::check_infer_options(regression_in(given), infer_options_in(given));
+        const auto choice = inference::choose_columns("the table", names, regression_in(given));
+        nb::list chosen;
+        for (std::size_t c = 0; c < choice.sources.size(); ++c) {
+          chosen.append(
+              nb::make_tuple(choice.sources[c], choice.schema.columns[c].declared_categorical));
+        }
+        return chosen;
+      });
+  module.def("infer_file",
+             [](const std::filesystem::path& path, const nb::dict& settings, unsigned threads) {
+               const detail::Record given = to_record(settings);
+               return run_infer(threads, [&](const Execution& execution) {
+                 return infer(path, regression_in(given), infer_options_in(given),
+                              detail::file_format_in(given.record("file_format")), execution);
+               });
+             });
+  module.def("infer_columns",
+             [](const nb::list& groups, const nb::dict& settings, unsigned threads) {
+               const detail::Record given = to_record(settings);
+               const std::vector<DataColumn> table = data_columns_in(groups);
+               return run_infer(threads, [&](const Execution& execution) {
+                 return infer(table, regression_in(given), infer_options_in(given), execution);
+               });
+             });
   module.def("infer_by_passes", infer_by_passes);
   module.def("run_infer_pass", run_infer_pass);
   module.def("merge_infer_totals", [](const nb::list& parts) {

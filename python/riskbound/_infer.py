@@ -144,9 +144,13 @@ def infer(
     is_file = isinstance(data, str | os.PathLike)
     is_dask = _tables.library_of(data) == "dask"
     if (is_file or is_dask) and (by_value or names is not None):
-        raise _core.InputError("files and Dask data frames have their own columns: give their names")
+        raise _core.InputError(
+            "files and Dask data frames have their own columns: give their names"
+        )
     if is_file:
-        settings["file_format"] = _tables.file_format(encoding, separator, decimal, header, skip_lines)
+        settings["file_format"] = _tables.file_format(
+            encoding, separator, decimal, header, skip_lines
+        )
         return Inference(*_core.infer_file(data, settings, workers))
     if is_dask:
         if not hasattr(data, "columns"):

@@ -1,4 +1,4 @@
-"""A regression on a Dask data frame: each pass is a map over the partitions, and a tree of merges."""
+"""A regression on a Dask data frame: each pass maps over the partitions, and merges in a tree."""
 
 import itertools
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def _recoded(name: str, values: Any, as_labels: bool, codes: dict[str, int] | No
         return array
     if codes is None or not codes.keys() >= set(levels):
         raise _core.InputError(f"the column {name!r} changed between two passes over it")
-    return np.array([*(codes[level] for level in levels), -1], dtype=np.int32)[array]
+    return np.array([*(codes[level] for level in levels), -1], dtype=np.int32).take(array)
 
 
 def _run(part: Any, roles: _Roles, codes: _Codes, request: bytes, first_row: int) -> bytes:

@@ -135,8 +135,9 @@ Inference infer(const std::filesystem::path& file, const Regression& regression,
 
 Inference infer(const Derivatives& derivatives, const OwnLoss& loss, const InferOptions& options,
                 const Execution& execution) {
-  return infer_own({[&](std::span<const double>, bool) { return derivatives; }, loss.estimate, false},
-                   loss, options, execution);
+  return infer_own(
+      {[&](std::span<const double>, bool) { return derivatives; }, loss.estimate, false}, loss,
+      options, execution);
 }
 
 Inference infer(const LossFunction& function, const OwnLoss& loss, const InferOptions& options,
