@@ -91,10 +91,15 @@ bool is_nested(const Value& value) {
          std::holds_alternative<Record>(value.variant());
 }
 
+std::string quoted_text(const std::string& text) {
+  // Nearly every key and name is like this, and the library takes long to set out.
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return '"' + text + '"';
+  return Json(is_utf8(text) ? text : printable(text)).dump();
+}
+
 std::string scalar_text(const Value::Variant& scalar) {
-  if (const auto* text = std::get_if<std::string>(&scalar)) {
-    return Json(is_utf8(*text) ? *text : printable(*text)).dump();
-  }
+  if (const auto* text = std::get_if<std::string>(&scalar)) return quoted_text(*text);
   if (const auto* number = std::get_if<double>(&scalar)) return Json(*number).dump();
   if (const auto* count = std::get_if<std::uint64_t>(&scalar)) return std::to_string(*count);
   if (const auto* flag = std::get_if<bool>(&scalar)) return *flag ? "true" : "false";
@@ -121,7 +126,7 @@ void write(const Value& value, const std::string& margin, bool is_row, std::stri
   } else if (const auto* record = std::get_if<Record>(&value.variant())) {
     const bool flat = is_row && std::ranges::none_of(record->fields(), is_nested, &Field::value);
     write_all(record->fields(), "{}", flat, [&](const Field& field) {
-      out += scalar_text(field.key) + ": ";
+      out += quoted_text(field.key) + ": ";
       write(field.value, inner, false, out);
     });
   } else {
@@ -139,7 +144,7 @@ void write_canonical(const Value& value, std::string& out) {
   } else if (const auto* record = std::get_if<Record>(&value.variant())) {
     out += '{';
     for (const Field* field : sorted_fields(record->fields())) {
-      out += scalar_text(field->key);
+      out += quoted_text(field->key);
       write_canonical(field->value, out);
     }
     out += '}';
