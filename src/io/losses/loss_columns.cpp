@@ -24,7 +24,8 @@ int id_rank(std::string_view name, bool beside_value) {
 // Other text stays an error: repeated words may be the units or the candidates of a long table.
 void LossRows::set_text_aside(std::vector<bool>& taken) {
   const std::vector<std::string>& names = table_->columns();
-  bool needs_id = !id_ && !unit_ && std::ranges::none_of(names, is_id_name);
+  // Beside a label, any text may be a prediction.
+  bool needs_id = !label_ && !id_ && !unit_ && std::ranges::none_of(names, is_id_name);
   for (std::size_t column = table_->has_index() ? 1 : 0; column < names.size(); ++column) {
     const std::string_view cell = table_->cell(column);
     const bool is_remark = is_any_of(names[column], {"remarks", "remark", "notes", "note",

@@ -54,7 +54,7 @@ LossRows::LossRows(TableReader& table, const ColumnRoles& roles, const LossScale
     taken[conditions_.back().column] = true;
   }
   has_first_row_ = table.next();
-  if (has_first_row_ && !label_ && !candidate_ && roles.value.empty()) set_text_aside(taken);
+  if (has_first_row_ && !candidate_ && roles.value.empty()) set_text_aside(taken);
   find_values(roles, std::move(taken));
 }
 
