@@ -9,6 +9,7 @@ void declare_certify(Command command);
 void declare_fit(Command command);
 void declare_predict(Command command);
 void declare_diagnose(Command command);
+void declare_vote(Command command);
 void declare_bound(Command command);
 void declare_plan(Command command);
 void declare_infer(Command command);

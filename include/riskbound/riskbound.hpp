@@ -19,4 +19,7 @@
 #include <riskbound/report.hpp>
 #include <riskbound/verify.hpp>
 #include <riskbound/version.hpp>
+#include <riskbound/vote.hpp>
+#include <riskbound/vote_summary.hpp>
+#include <riskbound/weighted_vote.hpp>
 #include <riskbound/weights.hpp>

@@ -19,6 +19,7 @@ const Theorem& find_theorem(std::string_view name) {
            vc_theorems,
            complexity_theorems,
            corollary_theorems,
+           vote_theorems,
        }) {
     for (const Theorem& theorem : family()) {
       if (theorem.name == name) return theorem;

@@ -39,6 +39,7 @@ struct Theorem {
 [[nodiscard]] std::span<const Theorem> sampled_posterior_theorems();
 [[nodiscard]] std::span<const Theorem> excess_theorems();
 [[nodiscard]] std::span<const Theorem> table_theorems();
+[[nodiscard]] std::span<const Theorem> vote_theorems();
 
 [[nodiscard]] std::vector<std::string> names_of(
     std::initializer_list<std::span<const Theorem>> families);

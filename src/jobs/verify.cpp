@@ -7,6 +7,7 @@
 #include "jobs/certify/tables.hpp"
 #include "jobs/fit/fit.hpp"
 #include "jobs/verify_repeat.hpp"
+#include "jobs/vote/vote_job.hpp"
 #include "numeric/decimal.hpp"
 #include "report/certificate_text.hpp"
 #include "support/json.hpp"
@@ -40,6 +41,7 @@ Certificate repeat_job(const Certificate& certificate, const Paths& paths,
     return certify(loss_files_of(certificate, paths), certify_options_of(certificate), execution);
   }
   if (job == "fit") return repeat_fit(certificate, paths, execution);
+  if (job == "vote") return repeat_vote(certificate, paths, execution);
   refuse("a certificate from {} cannot be repeated from files", quote(job));
 }
 

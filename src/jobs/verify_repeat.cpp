@@ -62,7 +62,8 @@ void compare(const Contents& stated, const Contents& found, Verification& result
   if (!same_summary) return;
 
   const auto candidates = [](const Contents& contents) {
-    const Value* const table = contents.details.find("candidates");
+    const Value* const table =
+        contents.details.find(contents.job == "vote" ? "voters" : "candidates");
     return table != nullptr ? *table : Value();
   };
   report(stated.n == found.n && stated.selected == found.selected &&

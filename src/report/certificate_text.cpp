@@ -75,8 +75,10 @@ std::string certificate_text(const Contents& contents) {
   text += ".\n";
   if (headline.is_vacuous()) text += "This bound is vacuous: it holds for any predictor.\n";
   text += '\n';
-  add_section(text, "Measured",
-              {measured_text(headline) + " on " + counted(contents.n, "example")});
+  std::string measured = measured_text(headline) + " on " + counted(contents.n, "example");
+  if (contents.details.find("measure") != nullptr)
+    measured += ": " + contents.details.text("measure");
+  add_section(text, "Measured", {measured});
   add_section(text, "Gap", gap_lines(contents));
   add_section(text, "Method", {contents.method});
   add_section(text, "Delta", spending);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <riskbound/vote.hpp>
+
+#include "certificate/contents.hpp"
+#include "io/table_reader.hpp"
+
+/// The parts of `vote` that `verify` and the Python module also use.
+namespace riskbound::detail {
+
+/// So that bad options are refused before a long read.
+void check_vote_options(const VoteOptions& options, bool out_of_bag);
+
+[[nodiscard]] Contents certify_votes(const VoteState& votes, const VoteOptions& options,
+                                     const Execution& execution);
+
+/// `vote` for a table from any source. The certificate records how it was read.
+[[nodiscard]] Certificate vote_on_table(TableReader& table, const VoteFile& file,
+                                        const VoteOptions& options, const Execution& execution);
+
+/// How a table is read, from a certificate's "settings" or Python's options.
+[[nodiscard]] VoteFile vote_file_in(const Record& settings, std::filesystem::path path);
+/// With the certificate's own weights, so that no search has to be repeated.
+[[nodiscard]] VoteOptions vote_options_of(const Certificate& certificate);
+
+/// Runs the certificate's job again on a file.
+[[nodiscard]] Certificate repeat_vote(const Certificate& certificate,
+                                      const std::vector<std::filesystem::path>& paths,
+                                      const Execution& execution);
+
+/// Whether the file is a saved vote or a certificate from `vote`, rather than something else.
+[[nodiscard]] bool holds_vote(const std::filesystem::path& path);
+/// From a word, or the path of such a file or of any that `Weights::load` reads.
+[[nodiscard]] std::variant<std::string, Weights> vote_weights_from(const std::string& text);
+
+}  // namespace riskbound::detail
