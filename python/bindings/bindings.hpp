@@ -11,5 +11,6 @@ void bind_certify(nb::module_& module);
 void bind_infer(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_fit(nb::module_& module);
+void bind_votes(nb::module_& module);
 
 }  // namespace riskbound::python

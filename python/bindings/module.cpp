@@ -19,4 +19,5 @@ NB_MODULE(_core, module) {
   bind_infer(module);
   bind_networks(module);
   bind_fit(module);
+  bind_votes(module);
 }

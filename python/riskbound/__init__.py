@@ -22,6 +22,9 @@ from ._monitor import Monitor
 from ._report import report
 from ._summary import LossSummary
 from ._verify import Verification, verify
+from ._vote import VoteCertificate, vote
+from ._vote_summary import VoteSummary
+from ._weighted_vote import WeightedVote
 
 __all__ = [
     "Audit",
@@ -35,6 +38,9 @@ __all__ = [
     "Monitor",
     "Plan",
     "Verification",
+    "VoteCertificate",
+    "VoteSummary",
+    "WeightedVote",
     "__version__",
     "audit",
     "bound",
@@ -49,4 +55,5 @@ __all__ = [
     "replace_one_stability",
     "report",
     "verify",
+    "vote",
 ]

@@ -32,10 +32,6 @@ def weights_settings(given: Any, role: str) -> dict[str, Any] | None:
     return {"values": np.asarray(given).tolist(), "names": []}
 
 
-def _texts(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else [str(item) for item in given]
-
-
 def _check_unchanged(summary: LossSummary, declared: dict[str, Any], roles: dict[str, Any]) -> None:
     held, default = summary._settings(), loss_settings()
     changed = [key for key, value in declared.items() if value not in (default[key], held[key])]
@@ -123,7 +119,11 @@ def certify(
         where = [f"{column}={wanted}" for column, wanted in where.items()]
     columns = {"label": label, "id": id, "candidate": candidate, "value": value, "unit": unit}
     roles: dict[str, Any] = {key: "" if c is None else str(c) for key, c in columns.items()}
-    roles |= {"where": _texts(where), "ignore": _texts(ignore), "stack": bool(stack)}
+    roles |= {
+        "where": _tables.as_texts(where),
+        "ignore": _tables.as_texts(ignore),
+        "stack": bool(stack),
+    }
     declared = loss_settings(loss, range, score, baseline, anchor, draws, seed)
     settings: dict[str, Any] = declared | {
         "method": method,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core, _tables
+from ._mergeable import Summary
 from ._summary import LossSummary
 
 _FAN_IN = 8
@@ -19,7 +20,7 @@ def _summarize(
     return LossSummary._empty(names, settings).add(part, first_row=first_row, threads=1)
 
 
-def _merge(first: LossSummary, *others: LossSummary) -> LossSummary:
+def _merge(first: Summary, *others: Summary) -> Summary:
     # A task may run again after a worker dies, so it must not change its inputs.
     total = first.copy()
     for other in others:
@@ -60,11 +61,21 @@ def _frame_parts(frame: Any) -> tuple[list[str], list[Any], Sequence[float]]:
     return [str(name) for name in frame.columns], parts, sizes
 
 
+def partitions(table: Any) -> tuple[list[str], list[Any], Sequence[float]]:
+    """The names of the columns, delayed parts of whole rows, and their numbers of rows."""
+    return (_array_parts if hasattr(table, "chunks") else _frame_parts)(table)
+
+
+def merged(summaries: list[Any]) -> Any:
+    """Computes delayed summaries, and their sum."""
+    return merge_in_tree(summaries, _merge).compute()
+
+
 def summarize(losses: Any, names: Sequence[str] | None, settings: dict[str, Any]) -> LossSummary:
     """Runs on whatever scheduler Dask is set to use."""
     import dask
 
-    own_names, parts, sizes = (_array_parts if hasattr(losses, "chunks") else _frame_parts)(losses)
+    own_names, parts, sizes = partitions(losses)
     names = own_names if names is None else [str(name) for name in names]
     if len(names) != len(own_names):
         raise _core.InputError(f"there are {len(names)} names for {len(own_names)} columns")
@@ -77,5 +88,5 @@ def summarize(losses: Any, names: Sequence[str] | None, settings: dict[str, Any]
         dask.delayed(_summarize)(part, *shared, start)
         for part, start in zip(parts, starts, strict=False)
     ]
-    summary: LossSummary = merge_in_tree(level, _merge).compute()
+    summary: LossSummary = merged(level)
     return summary

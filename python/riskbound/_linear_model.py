@@ -10,20 +10,7 @@ from numpy.typing import NDArray
 from . import _core, _features, _tables
 from ._result import FilePath
 from ._summary import thread_count
-
-
-def _typed(labels: list[str]) -> NDArray[Any]:
-    """Labels are stored as text. Truth values and numbers come back as such."""
-    if labels == ["False", "True"]:
-        return np.array([False, True])
-    for kind in (int, float):
-        try:
-            numbers = [kind(label) for label in labels]
-        except ValueError:
-            continue
-        if all(label in (str(x), f"{x:.0f}") for x, label in zip(numbers, labels, strict=True)):
-            return np.array(numbers)
-    return np.array(labels)
+from ._weighted_vote import WeightedVote
 
 
 class LinearModel:
@@ -53,7 +40,7 @@ class LinearModel:
     @property
     def labels(self) -> NDArray[Any] | None:
         """A classifier's two, the second for a positive score. None for a regression."""
-        return _typed(self._fields["labels"]) if "labels" in self._fields else None
+        return _tables.typed_labels(self._fields["labels"]) if "labels" in self._fields else None
 
     @property
     def columns(self) -> list[dict[str, Any]]:
@@ -125,7 +112,10 @@ class LinearModel:
         return LinearModel.from_json, (self.to_json(),)
 
 
-def predict(model: LinearModel | FilePath, data: Any, **options: Any) -> NDArray[Any]:
-    """Apply a model, or a saved one. The options are those of ``LinearModel.predict``."""
-    loaded = LinearModel.load(model) if isinstance(model, str | os.PathLike) else model
-    return loaded.predict(data, **options)
+def predict(
+    model: LinearModel | WeightedVote | FilePath, data: Any, **options: Any
+) -> NDArray[Any]:
+    """Apply a model or a vote, or a saved one. The options are those of its ``predict``."""
+    if isinstance(model, str | os.PathLike):
+        model = WeightedVote.load(model) if _core.holds_vote(model) else LinearModel.load(model)
+    return model.predict(data, **options)

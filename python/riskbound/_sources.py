@@ -14,7 +14,7 @@ CROSS_VALIDATION = (
 )
 
 
-def _with_index(frame: Any, roles: Mapping[str, Any]) -> Any:
+def with_index(frame: Any, roles: Mapping[str, Any]) -> Any:
     """A pandas object with its index as columns, where a role names it."""
     wanted = {roles.get(role) for role in ("id", "unit", "candidate", "label")}
     named = [name for name in frame.index.names if name and name in wanted]
@@ -51,7 +51,8 @@ def prepare(
     ):
         raise _core.InputError(CROSS_VALIDATION)
     if isinstance(losses, LossSummary):
-        return losses._snapshot()
+        snapshot: _core.LossSummary = losses._snapshot()
+        return snapshot
     if paths := _tables.as_paths(losses):
         return paths
     library = _tables.library_of(losses)
@@ -59,7 +60,7 @@ def prepare(
         return _from_dask(losses, names, settings)._native
     roles = settings.get("roles", {})
     if library == "pandas":
-        losses = _with_index(losses, roles)
+        losses = with_index(losses, roles)
     is_plain = not any(roles.values()) and _tables.named_columns(losses) is None
     numbers = _tables.as_numbers(losses) if is_plain else None
     if numbers is None:

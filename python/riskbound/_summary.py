@@ -2,16 +2,14 @@
 
 import json
 import operator
-import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _tables
-from ._result import FilePath
+from ._mergeable import Mergeable, check_first_row
 
 
 def whole_number(name: str, value: object) -> int:
@@ -55,7 +53,7 @@ def thread_count(threads: int | None) -> int:
     return int(threads or 0)
 
 
-class LossSummary:
+class LossSummary(Mergeable):
     """All that ``certify`` needs from a table of losses, in a size that does not grow with it.
 
     The batches and the merges cannot change a certificate. Nor can the order of the rows, except
@@ -67,6 +65,8 @@ class LossSummary:
             anchor, rademacher, rademacher-variance, massart, dudley; or ``"all"``.
         loss, range, score, baseline, anchor, draws, seed: As for ``certify``.
     """
+
+    _native: "_core.LossSummary"
 
     def __init__(
         self,
@@ -88,36 +88,16 @@ class LossSummary:
         settings["methods"] = [methods] if isinstance(methods, str) else list(methods)
         self._hold(_core.LossSummary(names, settings))
 
-    def _hold(self, native: _core.LossSummary) -> "LossSummary":
-        self._native = native
-        self._lock = threading.Lock()  # The core works without the GIL.
-        return self
-
     @classmethod
     def _empty(cls, names: Sequence[str], settings: dict[str, Any]) -> "LossSummary":
         return cls.__new__(cls)._hold(_core.LossSummary([str(name) for name in names], settings))
-
-    def _snapshot(self) -> _core.LossSummary:
-        with self._lock:
-            return self._native.copy()
 
     def _settings(self) -> dict[str, Any]:
         return dict(json.loads(self._native.settings()))
 
     @property
-    def rows(self) -> int:
-        with self._lock:
-            return self._native.rows()
-
-    @property
     def candidates(self) -> list[str]:
         return self._native.candidates()
-
-    @property
-    def digest(self) -> str:
-        """SHA-256 of the names, the options and the counts. A certificate records it."""
-        with self._lock:
-            return self._native.digest()
 
     def add(
         self, losses: Any, *, first_row: int | None = None, threads: int | None = None
@@ -127,22 +107,16 @@ class LossSummary:
         Rows are numbered from ``first_row``, by default the number after the highest one held.
         Summaries that will be merged must number their rows apart. A refused batch changes nothing.
         """
-        if first_row is not None and not 0 <= operator.index(first_row) < 2**64:
-            raise _core.InputError(f"first_row={first_row} must be 0 or more")
+        check_first_row(first_row)
         numbers = self._as_numbers(losses)
         with self._lock:
             self._native.add(numbers, first_row, thread_count(threads))
         return self
 
     def _as_numbers(self, losses: Any) -> NDArray[Any]:
-        columns = _tables.named_columns(losses)
+        columns = _tables.columns_in_order(losses, self.candidates)
         if columns is not None:
-            given, by_name = [name for name, _ in columns], dict(columns)
-            if sorted(given) != sorted(self.candidates):
-                raise _core.InputError(
-                    f"the batch has the columns {given[:12]}, not {self.candidates[:12]}"
-                )
-            losses = _tables.as_rows([by_name[name] for name in self.candidates]).T
+            losses = _tables.as_rows(columns).T
         numbers = _tables.as_numbers(losses)
         if numbers is not None:
             return numbers
@@ -151,35 +125,9 @@ class LossSummary:
         except (TypeError, ValueError) as error:
             raise _core.InputError(f"the batch has a missing value, or text: {error}") from None
 
-    def merge(self, other: "LossSummary") -> "LossSummary":
-        """Add the other summary's rows. Returns this summary.
-
-        Raises:
-            InputError: If the columns or options differ, or a row number is in both.
-        """
-        theirs = other._snapshot()
-        with self._lock:
-            self._native.merge(theirs)
-        return self
-
-    def copy(self) -> "LossSummary":
-        return LossSummary.__new__(LossSummary)._hold(self._snapshot())
-
-    def save(self, path: FilePath) -> None:
-        """Write the summary, atomically, in a form that every later release reads."""
-        _core.write_atomically(path, self.__getstate__())
-
     @staticmethod
-    def load(path: FilePath) -> "LossSummary":
-        native = _core.LossSummary.deserialize(Path(path).read_bytes())
-        return LossSummary.__new__(LossSummary)._hold(native)
-
-    def __getstate__(self) -> bytes:
-        with self._lock:
-            return self._native.serialize()
-
-    def __setstate__(self, state: bytes) -> None:
-        self._hold(_core.LossSummary.deserialize(state))
+    def _deserialize(state: bytes) -> "_core.LossSummary":
+        return _core.LossSummary.deserialize(state)
 
     def __repr__(self) -> str:
         return f"<LossSummary: {self.rows:,} rows by {len(self.candidates):,} candidates>"

@@ -60,6 +60,35 @@ def named_columns(data: Any) -> list[tuple[str, Any]] | None:
     return None
 
 
+def columns_in_order(batch: Any, names: Sequence[str]) -> list[Any] | None:
+    """The columns of a table that has exactly these names; None for an array or a list."""
+    columns = named_columns(batch)
+    if columns is None:
+        return None
+    given, by_name = [name for name, _ in columns], dict(columns)
+    if sorted(given) != sorted(names):
+        raise _core.InputError(f"the batch has the columns {given[:12]}, not {names[:12]}")
+    return [by_name[name] for name in names]
+
+
+def typed_labels(labels: list[str]) -> NDArray[Any]:
+    """Labels are stored as text. Truth values and numbers come back as such."""
+    if labels and set(labels) <= {"False", "True"}:
+        return np.array([label == "True" for label in labels])
+    for kind in (int, float):
+        try:
+            numbers = [kind(label) for label in labels]
+        except ValueError:
+            continue
+        if all(label in (str(x), f"{x:.0f}") for x, label in zip(numbers, labels, strict=True)):
+            return np.array(numbers)
+    return np.array(labels)
+
+
+def as_texts(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else [str(item) for item in given]
+
+
 def as_array(data: Any) -> NDArray[Any]:
     if np.ma.is_masked(data):
         return np.asarray(data.astype(float).filled(np.nan))

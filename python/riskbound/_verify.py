@@ -7,6 +7,7 @@ from ._certificate import Certificate
 from ._fit import verify_fit
 from ._result import FilePath, Result
 from ._summary import LossSummary, thread_count
+from ._vote import verify_vote
 
 
 class Verification(Result):
@@ -38,6 +39,8 @@ def _against_data(certificate: Certificate, data: Any, threads: int) -> _core.Ve
     document = certificate.to_dict()
     if document["job"] == "fit":
         return verify_fit(certificate, data, threads)
+    if document["job"] == "vote":
+        return verify_vote(certificate, data, threads)
     if document["job"] != "certify":
         raise _core.InputError(f"a certificate from {document['job']} is verified against files")
     settings = document["settings"]
@@ -59,8 +62,8 @@ def verify(
     """Check that a certificate is unedited, and that each claim follows from its recorded inputs.
 
     With ``data``, in any form that ``certify`` takes, also check that those inputs come from it.
-    For ``fit``, that is a table that holds the target, or the pair (X, y). Nothing can check
-    the assumptions.
+    For ``fit`` or ``vote``, that is a table that holds the target or the label, or the pair of
+    arrays. Nothing can check the assumptions.
     """
     if not isinstance(certificate, Certificate):
         certificate = Certificate.load(certificate)

@@ -1,12 +1,16 @@
 """Certificates for scikit-learn models. Needs the ``sklearn`` extra."""
 
 from ._estimators import CertifiedClassifier, CertifiedRegressor
+from ._forest import ForestCertificate, HardVote, certify_forest
 from ._held_out import Selection, certify_estimators, certify_grid
 
 __all__ = [
     "CertifiedClassifier",
     "CertifiedRegressor",
+    "ForestCertificate",
+    "HardVote",
     "Selection",
     "certify_estimators",
+    "certify_forest",
     "certify_grid",
 ]

@@ -35,7 +35,7 @@ class Selection(Certificate):
         return self.estimators[self.selected]
 
 
-def _labels(y: Any) -> NDArray[Any]:
+def label_rows(y: Any) -> NDArray[Any]:
     labels = np.asarray(y)
     missing = [row for row, label in enumerate(labels.ravel()) if str(label) in _MISSING]
     if missing:
@@ -52,7 +52,7 @@ def _zero_one(estimator: Any, x: Any, y: Any) -> NDArray[Any]:
             f"{type(estimator).__name__} is a regressor. Give loss=, a function of (estimator, "
             "X, y) that returns each example's loss, and its range="
         )
-    labels, predicted = _labels(y), np.asarray(estimator.predict(x))
+    labels, predicted = label_rows(y), np.asarray(estimator.predict(x))
     predicted = predicted.reshape(len(predicted), -1)
     if predicted.shape != labels.shape:
         raise InputError(f"the predictions have shape {predicted.shape}, and y {labels.shape}")
@@ -61,7 +61,7 @@ def _zero_one(estimator: Any, x: Any, y: Any) -> NDArray[Any]:
 
 def _brier(estimator: Any, x: Any, y: Any) -> NDArray[Any]:
     """Half the squared distance from the true label, which lies in [0, 1] for any classes."""
-    labels, probabilities = _labels(y), estimator.predict_proba(x)
+    labels, probabilities = label_rows(y), estimator.predict_proba(x)
     if labels.shape != (len(probabilities), 1):
         raise InputError(f"X has {len(probabilities)} rows, and y has shape {labels.shape}")
     truth = labels == np.asarray(estimator.classes_)

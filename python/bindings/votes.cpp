@@ -1,0 +1,155 @@
+#include <riskbound/weighted_vote.hpp>
+
+#include "bindings.hpp"
+#include "frame_reader.hpp"
+#include "io/votes/read_votes.hpp"
+#include "jobs/verify_repeat.hpp"
+#include "jobs/vote/vote_job.hpp"
+#include "support/refuse.hpp"
+#include "support/text.hpp"
+
+namespace riskbound::python {
+namespace {
+
+using detail::VoteState;
+using FirstRow = std::optional<std::uint64_t>;
+
+VoteOptions vote_options_in(const detail::Record& settings) {
+  VoteOptions options{.method = settings.text("method"),
+                      .weights = detail::vote_weights_from(settings.text("weights")),
+                      .delta = settings.number("delta"),
+                      .classic = settings.flag("classic"),
+                      .compare = settings.flag("compare")};
+  if (settings.find("given") != nullptr) {
+    const detail::Record& given = settings.record("given");
+    options.weights = Weights{given.numbers("values"), given.texts("names")};
+  }
+  return options;
+}
+
+void add_vote_arrays(VoteState& self, const Array& predictions, const Array& labels,
+                     const std::optional<Array>& in_bag, FirstRow first_row, unsigned threads) {
+  Votes votes{to_block(predictions), to_block(labels)};
+  if (in_bag) votes.in_bag = to_block(*in_bag);
+  run_released(threads, [&](const Execution& execution) { self.add(votes, first_row, execution); });
+}
+
+void add_vote_frame(VoteState& self, const Frame& frame, const std::string& label,
+                    FirstRow first_row) {
+  run_released(1, [&](const Execution& execution) {
+    const VoteFile file{.label = label, .out_of_bag = self.is_out_of_bag()};
+    const VoteState batch = detail::read_votes(*frame.open(), file, execution).summary;
+    if (batch.voters() != self.voters()) {
+      detail::refuse("only {} can be read as voters. Rename the others",
+                     detail::quote_list(batch.voters()));
+    }
+    self.add_counts(batch.counts(), first_row, batch.rows());
+  });
+}
+
+void bind_vote_summary(nb::module_& module) {
+  nb::class_<VoteState>(module, "VoteSummary")
+      .def(nb::init<std::vector<std::string>, bool>())
+      .def("add", add_vote_arrays, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+           nb::arg())
+      .def("add_frame", add_vote_frame, nb::arg(), nb::arg(), nb::arg().none())
+      .def("merge", &VoteState::merge)
+      .def("copy", [](const VoteState& self) { return self; })
+      .def("rows", &VoteState::rows)
+      .def("voters", &VoteState::voters)
+      .def("is_out_of_bag", &VoteState::is_out_of_bag)
+      .def("digest", &VoteState::digest)
+      .def("serialize",
+           [](const VoteState& self) {
+             const std::string bytes = self.serialize();
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def_static("deserialize", [](const nb::bytes& bytes) {
+        return VoteState::deserialize({bytes.c_str(), bytes.size()});
+      });
+}
+
+void bind_weighted_vote(nb::module_& module) {
+  nb::class_<WeightedVote>(module, "WeightedVote")
+      .def("__init__",
+           [](WeightedVote* self, std::vector<double> values, std::vector<std::string> names) {
+             new (self) WeightedVote({std::move(values), std::move(names)});
+           })
+      .def("to_json", &WeightedVote::to_json)
+      .def_static("from_json", &WeightedVote::from_json)
+      .def_static("load", &WeightedVote::load)
+      .def("predict",
+           [](const WeightedVote& self, const Array& predictions, unsigned threads) {
+             const Block block = to_block(predictions);
+             return run_released(threads, [&](const Execution& execution) {
+               return self.predict(block, execution);
+             });
+           })
+      .def("predict_file",
+           [](const WeightedVote& self, const std::filesystem::path& path) {
+             return run_released(1, [&](const Execution& execution) {
+               return self.predict(path, {}, execution).labels;
+             });
+           })
+      .def("winning_columns", [](const WeightedVote& self, const Frame& frame) {
+        return run_released(1, [&](const Execution& execution) {
+          std::vector<std::size_t> columns;
+          detail::hold_votes(
+              *frame.open(), self.weights(), [&](std::size_t c) { columns.push_back(c); },
+              execution);
+          return columns;
+        });
+      });
+}
+
+Certificate vote_on_summary(const VoteState& votes, const nb::dict& settings,
+                            const std::vector<std::string>& notes) {
+  const VoteOptions options = vote_options_in(to_record(settings));
+  return run_released(1, [&](const Execution& execution) {
+    detail::Contents contents = detail::certify_votes(votes, options, execution);
+    contents.notes.insert(contents.notes.end(), notes.begin(), notes.end());
+    return detail::issue(std::move(contents));
+  });
+}
+
+}  // namespace
+
+void bind_votes(nb::module_& module) {
+  bind_vote_summary(module);
+  bind_weighted_vote(module);
+  module.def("holds_vote", &detail::holds_vote);
+  module.def("check_vote_options", [](const nb::dict& settings) {
+    const detail::Record given = to_record(settings);
+    detail::check_vote_options(vote_options_in(given), given.flag("out_of_bag"));
+  });
+  module.def("vote_summary", vote_on_summary);
+  module.def("vote_file", [](const std::filesystem::path& path, const nb::dict& settings) {
+    const detail::Record given = to_record(settings);
+    return run_released(1, [&](const Execution& execution) {
+      return vote(detail::vote_file_in(given, path), vote_options_in(given), execution);
+    });
+  });
+  module.def("vote_frame", [](const Frame& frame, const nb::dict& settings) {
+    const detail::Record given = to_record(settings);
+    return run_released(1, [&](const Execution& execution) {
+      return detail::vote_on_table(*frame.open(), detail::vote_file_in(given, {}),
+                                   vote_options_in(given), execution);
+    });
+  });
+  module.def("verify_votes", [](const Certificate& certificate, const VoteState& votes) {
+    return run_released(1, [&](const Execution& execution) {
+      return verify(certificate, VoteSummary(votes), execution);
+    });
+  });
+  module.def("verify_vote_frame", [](const Certificate& certificate, const Frame& frame) {
+    return run_released(1, [&](const Execution& execution) {
+      return detail::verify_by_repeating(certificate, [&] {
+        const detail::Record& settings = certificate.data().contents.details.record("settings");
+        return detail::vote_on_table(*frame.open(), detail::vote_file_in(settings, {}),
+                                     detail::vote_options_of(certificate), execution);
+      });
+    });
+  });
+}
+
+}  // namespace riskbound::python

@@ -1,0 +1,142 @@
+"""A mergeable summary of votes."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _dask, _tables
+from ._mergeable import Mergeable, check_first_row
+from ._summary import thread_count
+
+
+def _as_marks(in_bag: ArrayLike) -> NDArray[Any]:
+    marks = _tables.as_numbers(in_bag)
+    if marks is None:
+        raise _core.InputError("in_bag must hold bools, or how often each row was drawn")
+    return marks
+
+
+class VoteSummary(Mergeable):
+    """All that ``vote`` needs: for each pair of voters, the examples that scored both, and errors.
+
+    Its size does not grow with the rows. Their order, the batches and the merges cannot change it.
+
+    Args:
+        voters: Their names, or their number.
+        out_of_bag: As for ``vote``.
+    """
+
+    _native: "_core.VoteSummary"
+
+    def __init__(self, voters: Sequence[str] | int, *, out_of_bag: bool = False) -> None:
+        if isinstance(voters, int | np.integer):
+            voters = _tables.default_names(voters)
+        names = [voters] if isinstance(voters, str) else [str(name) for name in voters]
+        self._hold(_core.VoteSummary(names, bool(out_of_bag)))
+
+    @property
+    def voters(self) -> list[str]:
+        return self._native.voters()
+
+    @property
+    def out_of_bag(self) -> bool:
+        return self._native.is_out_of_bag()
+
+    def add(
+        self,
+        predictions: Any,
+        label: ArrayLike,
+        *,
+        in_bag: ArrayLike | None = None,
+        first_row: int | None = None,
+        threads: int | None = None,
+    ) -> "VoteSummary":
+        """Add a batch: a row of predictions and a label for each example. Returns this summary.
+
+        Rows are numbered from ``first_row``, by default the number after the highest one held.
+        Summaries that will be merged must number their rows apart. A refused batch changes nothing.
+        """
+        check_first_row(first_row)
+        columns = _tables.columns_in_order(predictions, self.voters)
+        # Stacking columns of text and of numbers would spell the numbers differently.
+        is_numeric = columns is None or all(_tables.as_numbers(c) is not None for c in columns)
+        if columns is not None and is_numeric:
+            predictions = _tables.as_rows([_tables.as_rows(c)[:, 0] for c in columns]).T
+        numbers = _tables.as_numbers(predictions) if is_numeric else None
+        labels = _tables.as_numbers(label)
+        marks = None if in_bag is None else _as_marks(in_bag)
+        with self._lock:
+            if numbers is not None and labels is not None:
+                self._native.add(numbers, labels, marks, first_row, thread_count(threads))
+            else:
+                self._add_text(
+                    columns or list(_tables.as_rows(predictions).T), label, marks, first_row
+                )
+        return self
+
+    def _add_text(
+        self, columns: list[Any], label: Any, marks: NDArray[Any] | None, first_row: int | None
+    ) -> None:
+        """The core reads them as it would a file, so that labels match as they do there."""
+        voters = self.voters
+        if len(columns) != len(voters):
+            raise _core.InputError(
+                f"the predictions have {len(columns)} columns, but there are {len(voters)} voters"
+            )
+        if marks is not None:
+            if not self.out_of_bag or marks.shape != (len(columns[0]), len(columns)):
+                raise _core.InputError("in_bag needs out_of_bag, and the shape of the predictions")
+            pairs = zip(marks.T, columns, strict=True)
+            columns = [np.where(mark != 0, None, np.asarray(c, object)) for mark, c in pairs]  # type: ignore[call-overload]
+        name = "label" if "label" not in voters else max(voters, key=len) + " (label)"
+        if np.ndim(label) == 2 and np.shape(label)[1] == 1:
+            label = np.asarray(label)[:, 0]
+        frame = _tables.as_frame(dict(zip(voters, columns, strict=True)) | {name: label})
+        self._native.add_frame(frame, name, first_row)
+
+    @staticmethod
+    def _deserialize(state: bytes) -> "_core.VoteSummary":
+        return _core.VoteSummary.deserialize(state)
+
+    def __repr__(self) -> str:
+        return f"<VoteSummary: {self.rows:,} rows by {len(self.voters):,} voters>"
+
+
+def _summarize_part(empty: VoteSummary, part: Any, label: Any, first_row: int) -> VoteSummary:
+    if len(part) == 0:
+        return empty
+    if isinstance(label, str):
+        part = part.rename(columns=str)
+        part, label = part[empty.voters], part[label]
+    # Dask already runs a task on each core.
+    return empty.copy().add(part, label, first_row=first_row, threads=1)
+
+
+def summarize_with_dask(
+    data: Any, label: Any, names: Sequence[str] | None, ignore: Sequence[str], out_of_bag: bool
+) -> VoteSummary:
+    """A data frame with its label column, or an array with an array of labels."""
+    import dask
+    import dask.array
+
+    columns, parts, sizes = _dask.partitions(data)
+    if hasattr(data, "chunks") and not isinstance(label, str):
+        labels = dask.array.asarray(label)
+        if labels.shape != (sum(sizes),):
+            raise _core.InputError(f"{sum(sizes)} rows need as many labels, not {labels.shape}")
+        voters, label_parts = names or columns, list(labels.rechunk((sizes,)).to_delayed())
+    elif isinstance(label, str) and label in columns and names is None:
+        voters = [name for name in columns if name != label and name not in ignore]
+        label_parts = [label] * len(parts)
+    else:
+        raise _core.InputError(
+            "a Dask array needs an array of labels; a Dask data frame, the name of a column"
+        )
+    empty = dask.delayed(VoteSummary(voters, out_of_bag=out_of_bag), traverse=False)
+    starts = itertools.accumulate(map(int, sizes), initial=0)
+    tasks = zip(parts, label_parts, starts, strict=False)
+    summary: VoteSummary = _dask.merged([dask.delayed(_summarize_part)(empty, *t) for t in tasks])
+    return summary

@@ -1,0 +1,190 @@
+"""A fitted forest or bagging ensemble, certified on the rows that it was trained on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .. import _core
+from .._certify import Weights
+from .._core import InputError
+from .._vote import VoteCertificate, vote_settings
+from .._vote_summary import VoteSummary
+from .._weighted_vote import WeightedVote
+from ._bags import HOLD_OUT, Member, check_blind_resampling, is_reproduced
+from ._held_out import label_rows
+
+_HARD_VOTE = (
+    "scikit-learn's own predict averages the members' probabilities, which is another predictor. "
+    "The claim is about the hard vote: use the `estimator` of this result."
+)
+_BATCH_CELLS = 2**24
+
+
+class _Members:
+    """The voters of a fitted ensemble, as they are now."""
+
+    def __init__(self, ensemble: Any) -> None:
+        # A shallow copy, which a later fit of the ensemble leaves as it is.
+        self.ensemble = ensemble.__new__(type(ensemble))
+        vars(self.ensemble).update(vars(ensemble), estimators_=list(ensemble.estimators_))
+        features = getattr(ensemble, "estimators_features_", [None] * len(ensemble.estimators_))
+        self.members = [Member(*pair) for pair in zip(ensemble.estimators_, features, strict=True)]
+
+    def checked(self, X: Any) -> Any:
+        """As the ensemble converts it, with its check of the columns."""
+        dtype = None if isinstance(self.ensemble, BaggingClassifier) else np.float32
+        options = {"accept_sparse": "csr", "dtype": dtype, "ensure_all_finite": False}
+        try:
+            return validate_data(self.ensemble, X, reset=False, **options)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def batches(self, rows: int) -> list[slice]:
+        size = _BATCH_CELLS // len(self.members) // 8 * 8  # Whole bytes of packed bits.
+        return [slice(first, min(first + size, rows)) for first in range(0, rows, size)]
+
+    def predict(self, X: Any) -> NDArray[np.int32]:
+        """Members are fitted on the numbers of the classes, and predict those."""
+        jobs = (delayed(member.predict)(X) for member in self.members)
+        return np.array(Parallel(self.ensemble.n_jobs, prefer="threads")(jobs), np.int32).T
+
+
+class HardVote:
+    """The certified classifier: each member votes for one class, with its weight. It pickles."""
+
+    def __init__(self, members: _Members, model: WeightedVote) -> None:
+        self._members = members
+        self._model = model
+        self.classes_: NDArray[Any] = members.ensemble.classes_
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        X = self._members.checked(X)
+        batches = self._members.batches(X.shape[0])
+        winners = [self._model.predict(self._members.predict(X[batch])) for batch in batches]
+        return self.classes_.take(np.concatenate(winners))
+
+    def score(self, X: Any, y: Any) -> float:
+        """The accuracy."""
+        return float(np.mean(self.predict(X) == np.ravel(y)))
+
+
+class ForestCertificate(VoteCertificate):
+    """A certificate, with the hard vote that it is about as ``estimator``."""
+
+    def __init__(self, native: _core.Certificate, members: _Members) -> None:
+        super().__init__(native)
+        self.estimator = HardVote(members, self.model)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The certified vote on new examples."""
+        return self.estimator.predict(X)
+
+
+def _check_kind(ensemble: Any) -> None:
+    name = type(ensemble).__name__
+    if any(word in name for word in ("Boost", "XGB", "LGBM")):
+        raise InputError(
+            f"{name} is boosting: each member is fitted to the errors of those before it, so no "
+            "training row can score it. Hold examples out, and use certify_estimators"
+        )
+    if not isinstance(ensemble, RandomForestClassifier | ExtraTreesClassifier | BaggingClassifier):
+        raise InputError(
+            f"{name} is no RandomForestClassifier, ExtraTreesClassifier or BaggingClassifier. For "
+            "any other model, a pipeline or a search too, hold examples out and use "
+            "certify_estimators"
+        )
+    try:
+        check_is_fitted(ensemble)
+    except ValueError:
+        raise InputError(f"the {name} is not fitted") from None
+    if getattr(ensemble, "n_outputs_", 1) != 1:
+        raise InputError("the forest has several outputs, and a vote is on one label")
+
+
+def _class_numbers(classes: NDArray[Any], y: Any, rows: int) -> NDArray[np.int32]:
+    """-1, which no member predicts, for a class that the ensemble never saw."""
+    labels = label_rows(y)
+    if labels.shape != (rows, 1):
+        raise InputError(f"X has {rows} rows, and y has shape {np.shape(y)}")
+    numbers = {label: number for number, label in enumerate(classes.tolist())}
+    return np.array([numbers.get(label, -1) for label in labels.ravel().tolist()], np.int32)
+
+
+def _packed_bags(bags: Sequence[NDArray[Any]], rows: int) -> NDArray[np.uint8]:
+    return np.array([np.packbits(np.bincount(bag, minlength=rows) > 0) for bag in bags])
+
+
+def _training_bags(members: _Members, X: Any, y: NDArray[Any]) -> NDArray[np.uint8]:
+    """Which rows each member trained on, once some members have been fitted again from them."""
+    check_blind_resampling(members.ensemble)
+    bags = members.ensemble.estimators_samples_
+    if not len(bags) == len(members.members) == members.ensemble.n_estimators:
+        raise InputError(f"members were added or removed after the first fit. {HOLD_OUT}")
+    for number in sorted({0, len(bags) // 2, len(bags) - 1}):
+        if not is_reproduced(members.members[number], bags[number], X, y):
+            raise InputError(
+                f"member {number} cannot be fitted again from its own rows of X and y. Either they "
+                "are not the training data in its order, or the member also used rows outside its "
+                f"bag (as SVC does with gamma='scale'), which voids the bound. {HOLD_OUT}"
+            )
+    return _packed_bags(bags, len(y))
+
+
+def _check_held_out(members: _Members, X: Any, y: NDArray[Any]) -> None:
+    ensemble = members.ensemble
+    if getattr(ensemble, "_n_samples", None) == len(y) and is_reproduced(
+        members.members[0], ensemble.estimators_samples_[0], X, y
+    ):
+        raise InputError("X and y are the training data. Leave out held_out=True")
+
+
+def certify_forest(
+    ensemble: Any,
+    X: Any,
+    y: Any,
+    *,
+    held_out: bool = False,
+    method: str = "tandem",
+    weights: Weights = "uniform",
+    delta: float = 0.05,
+    classic: bool = False,
+    compare: bool = False,
+) -> ForestCertificate:
+    """Certify the hard vote of a fitted forest or bagging ensemble, with no data held back.
+
+    Each member is scored on the rows that it did not train on. Nothing else may have been fitted or
+    tuned on ``X`` and ``y``: no scaling, no choice of features, no search over settings.
+
+    Args:
+        ensemble: A ``RandomForestClassifier``, ``ExtraTreesClassifier`` or ``BaggingClassifier``.
+        X, y: The data that it was fitted on, in the same order.
+        held_out: They are instead examples that it has never seen. It may then have been fitted
+            in any way, with class weights or without a bootstrap.
+        method, weights, delta, classic, compare: As for ``riskbound.vote``.
+
+    Raises:
+        InputError: For what voids the bound: boosting, class or sample weights, members that saw
+            every row, or data that are not the training data.
+    """
+    _check_kind(ensemble)
+    settings = vote_settings(not held_out, method, weights, delta, classic, compare)
+    members = _Members(ensemble)
+    names = [f"member {number}" for number in range(len(members.members))]
+    summary = VoteSummary(names, out_of_bag=not held_out)
+    X = members.checked(X)
+    labels = _class_numbers(ensemble.classes_, y, X.shape[0])
+    if held_out:
+        _check_held_out(members, X, labels)
+    bags = None if held_out else _training_bags(members, X, labels)
+    for batch in members.batches(len(labels)):
+        in_bag = None
+        if bags is not None:
+            packed = bags[:, batch.start // 8 :]
+            in_bag = np.unpackbits(packed, axis=1, count=batch.stop - batch.start).T
+        summary.add(members.predict(X[batch]), labels[batch], in_bag=in_bag)
+    return ForestCertificate(_core.vote_summary(summary._native, settings, [_HARD_VOTE]), members)
