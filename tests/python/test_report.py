@@ -99,6 +99,17 @@ def test_any_result_has_a_page(make):
         assert "not a certificate" in markup
 
 
+def test_inference_shows_intervals_and_influence(command, tmp_path):
+    x, noise = np.random.default_rng(1).normal(size=(2, 80))
+    rows = "".join(f"{a + b},{a},{2 * a}\n" for a, b in zip(x, noise, strict=True))
+    (tmp_path / "t.csv").write_text("y,<i>x,copy\n" + rows)
+    command.json("infer", tmp_path / "t.csv", "--target", "y", "--output", tmp_path / "i.json")
+    page = Page(riskbound.report(tmp_path / "i.json"))
+    for part in ("An estimate, not a certificate", "95% interval", "<i>x", "influential rows"):
+        assert part in page.text
+    assert "circle" in page.tags
+
+
 def test_a_forged_certificate_shows_no_claim(command, crowded, tmp_path):
     (tmp_path / "c.json").write_text(json.dumps(crowded.to_dict() | {"n": 10**6}))
     result = command.run("report", tmp_path / "c.json", "--output", tmp_path / "r.html")

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <riskbound/audit.hpp>
 
 #include "bounds/theorem.hpp"
@@ -27,8 +29,9 @@ struct MethodSummary {
   std::string method;
   std::uint64_t cases = 0;
   std::optional<double> exact_failure{};
-  double simulated_failure = 0;
-  double mean_slack = 0;  ///< Over the simulated cases.
+  std::uint64_t trials = 0;
+  double simulated_failure = 0;  ///< Over all the trials, as is the slack.
+  double mean_slack = 0;
   bool passed = true;
 };
 
@@ -36,7 +39,6 @@ std::vector<MethodSummary> summarise(const std::vector<AuditCase>& cases) {
   std::vector<MethodSummary> summaries;
   for (const std::string& method : methods_in(cases)) {
     MethodSummary summary{method};
-    double simulations = 0;
     for (const AuditCase& each : cases) {
       if (each.method != method) continue;
       ++summary.cases;
@@ -44,8 +46,10 @@ std::vector<MethodSummary> summarise(const std::vector<AuditCase>& cases) {
       if (each.trials == 0) {
         summary.exact_failure = std::max(summary.exact_failure.value_or(0), each.failure_rate);
       } else {
-        summary.simulated_failure = std::max(summary.simulated_failure, each.failure_rate);
-        summary.mean_slack += (each.mean_slack - summary.mean_slack) / ++simulations;
+        summary.trials += each.trials;
+        const double share = static_cast<double>(each.trials) / static_cast<double>(summary.trials);
+        summary.simulated_failure = std::lerp(summary.simulated_failure, each.failure_rate, share);
+        summary.mean_slack = std::lerp(summary.mean_slack, each.mean_slack, share);
       }
     }
     summaries.push_back(std::move(summary));
@@ -63,6 +67,7 @@ Audit audit(const AuditOptions& options, const Execution& execution) {
   AuditPlan plan;
   plan_exact_cases(plan, options.quick);
   plan_table_cases(plan);
+  plan_fit_cases(plan);
   plan_network_cases(plan);
   if (!options.method.empty()) {
     const std::string chosen = choose("the method", options.method, methods_in(plan));
@@ -80,16 +85,16 @@ std::string Audit::to_text() const {
   std::string text =
       fmt::format("{} at delta {}, in {}.\n\n", passed() ? "No method fails too often" : "FAILED",
                   options.delta, counted(cases.size(), "case"));
-  constexpr std::string_view line = "  {:<22}{:>6}{:>13}{:>17}{:>12}{}\n";
-  text += fmt::format(line, "Method", "Cases", "Worst exact", "Worst simulated", "Mean slack", "");
+  constexpr std::string_view line = "  {:<22}{:>6}{:>13}{:>9}{:>11}{:>12}{}\n";
+  text +=
+      fmt::format(line, "Method", "Cases", "Worst exact", "Trials", "Simulated", "Mean slack", "");
   for (const MethodSummary& each : summarise(cases)) {
     text += fmt::format(line, each.method, each.cases,
                         each.exact_failure ? fmt::format("{:.4f}", *each.exact_failure) : "",
-                        fmt::format("{:.4f}", each.simulated_failure),
+                        with_commas(each.trials), fmt::format("{:.4f}", each.simulated_failure),
                         fmt::format("{:.3f}", each.mean_slack), each.passed ? "" : "  FAILED");
   }
-  text +=
-      "\nThe rates are of false certificates. A simulated one may pass delta by sampling error.\n";
+  text += "\nThe rates are of false certificates. Each case is judged alone; --json lists them.\n";
   if (options.lower_by > 0) {
     text += fmt::format("Every gap was lowered by {:g}% on purpose.\n", 100 * options.lower_by);
   }
@@ -102,6 +107,7 @@ std::string Audit::to_json() const {
     methods.emplace_back(Record{{"method", each.method},
                                 {"cases", each.cases},
                                 {"exact_failure_rate", each.exact_failure},
+                                {"trials", each.trials},
                                 {"simulated_failure_rate", each.simulated_failure},
                                 {"mean_slack", each.mean_slack},
                                 {"passed", each.passed}});

@@ -54,6 +54,7 @@ using AuditPlan = std::vector<PlannedCase>;
 inline const Execution one_thread{.threads = 1};
 void plan_exact_cases(AuditPlan& plan, bool quick);
 void plan_table_cases(AuditPlan& plan);
+void plan_fit_cases(AuditPlan& plan);
 void plan_network_cases(AuditPlan& plan);
 
 }  // namespace riskbound::detail

@@ -29,9 +29,9 @@ border:solid var(--rule);border-width:1px 0}
 color:inherit;font-variant-numeric:tabular-nums}
 .riskbound th,.riskbound td{padding:.25em .6em;border-bottom:1px solid var(--rule);text-align:left}
 .riskbound th{font-weight:600;vertical-align:bottom}
-.riskbound .text{min-width:7em}
+.riskbound .text{min-width:min(12em,25vw)}
 .riskbound .number{text-align:right;white-space:nowrap}
-.riskbound .plot{width:38%;min-width:9em;padding:.25em 1.2em}
+.riskbound .plot{width:32%;min-width:9em;padding:.25em 1.2em}
 .riskbound tr,.riskbound figure{break-inside:avoid}
 .riskbound figure{margin:.6em 0}
 .riskbound svg{display:block;width:100%;overflow:visible;fill:currentColor;font-size:12px;font-weight:400}

@@ -36,8 +36,9 @@ Html list_table(const std::string& name, const List& list, const Record& first) 
   for (const Field& field : first.fields()) {
     headings.push_back({words_of(field.key), field.value.as_number() ? "number" : "text"});
   }
+  constexpr std::size_t most_rows = 100;
   std::vector<Cells> rows;
-  for (const Value& item : std::span(list).first(std::min(list.size(), most_rows_shown))) {
+  for (const Value& item : std::span(list).first(std::min(list.size(), most_rows))) {
     Cells& cells = rows.emplace_back();
     for (const Field& field : first.fields()) {
       const Value* value = item.record(name).find(field.key);

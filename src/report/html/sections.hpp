@@ -16,6 +16,7 @@ inline constexpr std::size_t most_rows_shown = 20;
 [[nodiscard]] Html invalid_sections(const std::vector<std::string>& failures);
 [[nodiscard]] Html estimate_sections(const Record& estimate);
 
+[[nodiscard]] Html inference_sections(const Record& inference);
 [[nodiscard]] Html candidate_section(const Contents& contents);
 [[nodiscard]] Html posterior_section(const Contents& contents);
 [[nodiscard]] Html sample_size_section(const Claim& claim);
