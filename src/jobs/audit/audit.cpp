@@ -68,6 +68,7 @@ Audit audit(const AuditOptions& options, const Execution& execution) {
   plan_exact_cases(plan, options.quick);
   plan_table_cases(plan);
   plan_fit_cases(plan);
+  plan_vote_cases(plan);
   plan_network_cases(plan);
   if (!options.method.empty()) {
     const std::string chosen = choose("the method", options.method, methods_in(plan));

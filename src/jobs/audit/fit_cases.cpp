@@ -29,7 +29,8 @@ class Population {
     }
   }
 
-  [[nodiscard]] Certificate fit_a_sample(FitOptions options, Dice& dice) const {
+  /// Nothing for a sample of one class, which `fit` refuses.
+  [[nodiscard]] std::optional<Certificate> fit_a_sample(FitOptions options, Dice& dice) const {
     std::vector<double> features;
     std::vector<double> targets;
     while (targets.size() < law_.n) {
@@ -38,6 +39,7 @@ class Population {
       features.insert(features.end(), row.begin(), row.end());
       targets.push_back(targets_[member]);
     }
+    if (std::ranges::min(targets) == std::ranges::max(targets)) return std::nullopt;
     FitTarget target{targets};
     if (law_.regression) {
       options.range = {-1, 1};
@@ -76,9 +78,10 @@ Trial fit_trial(const FeatureLaw& law, const FitOptions& route) {
     const Population population(law, dice);
     FitOptions options = route;
     options.delta = delta;
-    const Certificate issued = population.fit_a_sample(options, dice);
-    const Contents& contents = issued.data().contents;
-    const LinearModel model = model_of(issued);
+    const auto issued = population.fit_a_sample(options, dice);
+    if (!issued) return std::vector<Outcome>{};
+    const Contents& contents = issued->data().contents;
+    const LinearModel model = model_of(*issued);
     std::vector<Outcome> outcomes;
     for (const Claim& claim : contents.claims) {
       if (claim.quantity == "deterministic_risk")

@@ -1,0 +1,90 @@
+// `vote`, for few enough voters that the true risk is a sum over their patterns of errors.
+#include <bit>
+#include <numeric>
+
+#include <riskbound/vote.hpp>
+#include <riskbound/weighted_vote.hpp>
+
+#include "jobs/audit/trial.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+constexpr std::size_t voter_count = 7;
+constexpr unsigned error_patterns = 1U << voter_count;
+
+struct VoteLaw {
+  const char* name;
+  std::size_t n;
+  /// The chance that exactly these voters err, up to a common factor. The true label is 0.
+  double (*weight)(int erring);
+};
+
+template <int per_thousand>
+double independent_errors(int erring) {
+  return std::pow(per_thousand / (1000.0 - per_thousand), erring);
+}
+
+void append_pattern(std::vector<double>& predictions, std::size_t pattern) {
+  for (std::size_t v = 0; v < voter_count; ++v)
+    predictions.push_back((pattern >> v & 1U) != 0 ? 1 : 0);
+}
+
+Outcome vote_outcome(const VoteLaw& law, const VoteOptions& options, bool out_of_bag, Dice& dice) {
+  std::vector<double> weights;
+  std::vector<double> every_pattern;
+  for (unsigned pattern = 0; pattern < error_patterns; ++pattern) {
+    weights.push_back(law.weight(std::popcount(pattern)));
+    append_pattern(every_pattern, pattern);
+  }
+  std::vector<double> running(error_patterns);
+  std::partial_sum(weights.begin(), weights.end(), running.begin());
+  std::vector<double> predictions;
+  for (std::size_t row = 0; row < law.n; ++row) {
+    const auto drawn = std::ranges::upper_bound(running, dice.uniform() * running.back());
+    append_pattern(predictions, drawn - running.begin());
+  }
+  for (double& prediction : predictions) {
+    if (out_of_bag && dice.coin(0.5) == 1) prediction = std::nan("");
+  }
+  const std::vector<double> labels(law.n, 0);
+  VoteSummary votes({"a", "b", "c", "d", "e", "f", "g"}, out_of_bag);
+  votes.add({Block::row_major(predictions.data(), law.n, voter_count),
+             Block::row_major(labels.data(), law.n, 1)},
+            {}, one_thread);
+  const Certificate issued = vote(votes, options, one_thread);
+  const std::vector<double> wrong = vote_of(issued).predict(
+      Block::row_major(every_pattern.data(), error_patterns, voter_count), one_thread);
+  return {headline_claim(issued),
+          std::inner_product(wrong.begin(), wrong.end(), weights.begin(), 0.0) / running.back()};
+}
+
+}  // namespace
+
+void plan_vote_cases(AuditPlan& plan) {
+  // Markov's inequality is nearest to equality where only a bare majority ever errs.
+  const std::vector<VoteLaw> laws{{"a bare majority errs together", 1000,
+                                   [](int erring) {
+                                     return erring == 0 ? 100.0 : erring == 4 ? 1 : 0;
+                                   }},
+                                  {"independent voters", 300, independent_errors<200>},
+                                  {"risk near 0", 1000, independent_errors<2>},
+                                  {"voters worse than chance", 300, independent_errors<700>},
+                                  {"twelve examples", 12, independent_errors<300>}};
+  for (const std::string method : {"first-order", "tandem", "cctnd", "hold-out"}) {
+    for (const VoteLaw& law : laws) {
+      for (const bool out_of_bag : {false, true}) {
+        if (out_of_bag && method == "hold-out") continue;
+        const auto trial = [=](Dice& dice, double delta) {
+          const VoteOptions options{method, out_of_bag ? "optimised" : "uniform", delta};
+          return std::vector{vote_outcome(law, options, out_of_bag, dice)};
+        };
+        const std::string scenario =
+            law.name + std::string(out_of_bag ? ", out of bag, optimised" : "");
+        plan.push_back(simulated("vote " + method, scenario, law.n, trial, out_of_bag ? 2 : 1));
+      }
+    }
+  }
+}
+
+}  // namespace riskbound::detail
