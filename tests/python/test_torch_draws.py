@@ -75,6 +75,11 @@ def wrap(module, x, **options):
     return Posterior(module, Split(x, torch.zeros(len(x)), prior=0), prior_scale=SCALE, **options)
 
 
+def predictions(module, x, draws):
+    posterior = wrap(module, x[:1])
+    return Predictor(posterior._prior, posterior._laws(), [x], draws=draws)([x]).flatten(1)
+
+
 def real_draws(module, x, count):
     """The oracle, with no shortcut."""
     weights = {
@@ -88,7 +93,7 @@ def real_draws(module, x, count):
 def agreement(module, x, count=4000):
     """The least p-value of a test that the two laws are equal, over the outputs and their sum."""
     with torch.no_grad():
-        ours = wrap(module, x).eval()(x.expand(count, *x.shape[1:])).flatten(1)
+        ours = predictions(module, x.expand(count // 4, *x.shape[1:]), draws=4)
         real = real_draws(module, x, count).flatten(1)
     pairs = [*zip(ours.T, real.T, strict=True), (ours.sum(1), real.sum(1))]
     return min(stats.ks_2samp(a.numpy(), b.numpy(), method="asymp").pvalue for a, b in pairs)
@@ -116,10 +121,19 @@ def test_the_oracle_catches_a_draw_that_forgets_its_first_use(case, monkeypatch)
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_examples_share_no_noise(case):
+@pytest.mark.parametrize("draws", [1, 4])
+def test_examples_and_passes_share_no_noise(case, draws, monkeypatch):
+    monkeypatch.setattr("riskbound.torch._predictor._VALUES_AT_ONCE", 100)  # Several chunks.
     build, x = CASES[case]
-    outputs = wrap(build(), x).eval()(x.expand(64, *x.shape[1:])).flatten(1)
-    assert len(outputs[:, 0].unique()) == 64
+    outputs = predictions(build(), x.expand(16, *x.shape[1:]), draws)
+    assert len(outputs[:, 0].unique()) == 16 * draws
+
+
+def test_draws_stay_with_their_example_when_a_residual_is_added_in_place():
+    x = 1000 * torch.arange(3.0)[:, None]
+    for forward in (lambda p, x: x + p.a(0 * x), lambda p, x: x.add_(p.a(0 * x))):
+        outputs = predictions(Module(forward, a=nn.Linear(1, 1)), x, draws=2)
+        assert (outputs / 1000).round().flatten().tolist() == [0, 0, 1, 1, 2, 2]
 
 
 def values_drawn(module, x):

@@ -66,6 +66,7 @@ class _Scoring:
                 "seen these rows"
             )
         self.seed = check_count("seed", self.seed, 0)
+        self.batch_size = check_count("batch_size", self.batch_size)
         self.split._check_unchanged()
         self.posterior._check_prior()
         self.digest = self.posterior.digest
@@ -81,14 +82,18 @@ class _Scoring:
     ) -> LossSummary:
         declared = None if callable(self.loss) else self.loss
         summary = LossSummary(["network"], loss=declared, range=self.range)
-        *example, _ = next(self.split.bound.batches(2))
+        *example, _ = next(self.split.bound.batches(1))
+        # The losses of one call: this many draws for each of so many examples.
+        draws = next(d for d in range(min(passes, self.batch_size, 32), 0, -1) if passes % d == 0)
+        generator = self.generator("passes", self.device)
         with (
             torch.autocast(self.device.type, enabled=False),
             progress_bar("Scoring", passes * self.split.n, self.progress) as bar,
         ):
-            predict = Predictor(network, laws, example, self.generator("passes", self.device))
-            for *inputs, labels in self.split.bound.batches(self.batch_size):
-                for _ in range(passes):
+            predict = Predictor(network, laws, example, generator, draws)
+            for *inputs, targets in self.split.bound.batches(self.batch_size // draws):
+                labels = targets.repeat_interleave(draws, 0)
+                for _ in range(passes // draws):
                     summary.add(self._losses_of(network, predict(inputs), labels), threads=1)
                     bar.update(len(labels))
         self.posterior._check_prior()
@@ -120,7 +125,7 @@ class _Scoring:
         }
         identity = identity | {
             "seed": self.seed,
-            "batch_size": int(self.batch_size),
+            "batch_size": self.batch_size,
             "posterior_sha256": self.digest,
             "prior_sha256": digest(self.posterior._prior),
             "rows_sha256": self.split._digest,
