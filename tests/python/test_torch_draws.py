@@ -7,6 +7,7 @@ import torch
 from scipy import stats
 from torch import nn
 from torch.nn import functional
+from torch.nn.utils import prune
 
 from riskbound.torch import Posterior, Split
 from riskbound.torch._draws import WeightDraw
@@ -164,6 +165,25 @@ def test_compiled_code_cannot_get_a_weight_without_its_noise():
     module = Module(lambda p, x: traced(x, p.a.weight), a=nn.Linear(3, 2, bias=False))
     outputs = wrap(module, ROW).eval()(ROW.expand(500, 3))
     assert outputs.std(0).tolist() == pytest.approx([SCALE * ROW.norm().item()] * 2, rel=0.15)
+
+
+def test_a_layer_that_is_registered_twice_has_one_draw_and_is_restored():
+    layer = nn.Linear(3, 2)
+    posterior = wrap(Module(lambda p, x: p.a(x) - p.b(x), a=layer, b=layer), ROW).eval()
+    assert posterior(ROW.expand(9, 3)).abs().max() < 1e-5
+    assert posterior.prior_network().parts.b.weight.equal(layer.weight)
+
+
+def test_a_recurrent_layer_does_not_keep_to_its_cached_weights():
+    module = Module(lambda p, x: p.a(x[..., None])[0][:, -1], a=nn.LSTM(1, 1, batch_first=True))
+    assert len(wrap(module, ROW).eval()(ROW.expand(9, 3)).unique()) == 9
+
+
+def test_a_pruned_weight_stays_pruned():
+    layer = prune.custom_from_mask(nn.Linear(3, 2, bias=False), "weight", torch.eye(2, 3))
+    outputs = wrap(layer, ROW).eval()(torch.tensor([[1.0, 0, 5]]).expand(9, 3))
+    assert len(outputs[:, 0].unique()) == 9
+    assert outputs[:, 1].abs().max() == 0
 
 
 def test_no_example_sees_another():

@@ -174,6 +174,17 @@ def test_another_split_or_changed_rows_are_refused():
         certify(posterior, split)
 
 
+def test_what_was_fitted_on_the_bounds_rows_cannot_be_the_next_prior():
+    split = coin_flips()
+    posterior = memorise(Posterior(Lookup(), split), split)
+    drawn = certify_draw(posterior, split).network
+    with pytest.raises(InputError, match="fitted on the bound's rows"):
+        fit(nn.Sequential(drawn.table, nn.Linear(8, 2)), split)
+    with pytest.raises(InputError, match="no Posterior in it"):
+        fit(nn.Sequential(posterior), split)
+    assert Posterior(drawn, coin_flips(), random="table").random == ("table.weight",)
+
+
 def test_the_kl_is_computed_afresh_and_counts_tied_weights_once():
     split = coin_flips()
     posterior = Posterior(Lookup(tied=True), split, prior_scale=0.25, random="head.weight")

@@ -260,6 +260,7 @@ def attempt(job=certify, x=X, y=Y, **options):
         (lambda: Split(DataLoader(Items(X, Y))), "one Dataset"),
         (lambda: Posterior(network(), SPLIT, random="head"), "matches none of 0.weight"),
         (lambda: Posterior(network().requires_grad_(False), SPLIT), "no parameter"),
+        (lambda: Posterior(nn.DataParallel(network()), SPLIT), "the module inside it"),
         (lambda: Posterior(nn.LazyLinear(2), SPLIT), "lazy"),
         (lambda: Posterior(network(), SPLIT, prior_scale=[0.1, 0]), "prior scale is 0"),
         (lambda: Posterior(network(), SPLIT, prior_scale=[]), "at least one"),

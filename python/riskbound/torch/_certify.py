@@ -17,14 +17,14 @@ from .._core import InputError
 from .._summary import LossSummary
 from ._draws import Gaussian
 from ._losses import Loss, zero_one
-from ._posterior import Grid, Posterior, bound_settings
+from ._posterior import FITTED_ON, Grid, Posterior, bound_settings
 from ._predictor import Predictor, place_for
 from ._split import Split, check_count
 from ._state import digest, fingerprints
 
 
 class DrawnNetwork(NamedTuple):
-    """An ordinary module, and the certificate that is about it."""
+    """An ordinary module, frozen and in evaluation mode, and the certificate that is about it."""
 
     network: nn.Module
     certificate: Certificate
@@ -223,6 +223,8 @@ def certify_draw(
             )
             weights = law.mean.cpu().double() + law.scale.cpu().double() * noise[name]
             network.get_parameter(name).copy_(weights)
+        for part in network.modules():
+            setattr(part, FITTED_ON, split._digest)
         drawn = fingerprints(network)
         losses = scoring.losses(network, {})
         if fingerprints(network) != drawn:

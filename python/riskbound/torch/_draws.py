@@ -67,9 +67,8 @@ class WeightDraw(TorchFunctionMode):
     def values_drawn(self) -> int:
         return sum(self._laws[name].mean.numel() for name in self._drawn)
 
-    def __exit__(self, *error: Any) -> None:
+    def close(self) -> None:
         self._revealed.clear()  # A cycle through them would keep large tensors alive.
-        super().__exit__(*error)
 
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None

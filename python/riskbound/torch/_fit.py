@@ -1,6 +1,5 @@
 """The usual training: a prior on its own rows, then a posterior that minimises the bound."""
 
-import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from ._losses import Loss, logits_and_classes, soft_error
 from ._posterior import PRIOR_SCALES, Grid, Posterior, bound_settings
 from ._predictor import outputs_of, place_for
 from ._split import Rows, Split, check_count
+from ._state import copy_of
 
 
 @dataclass
@@ -128,7 +128,7 @@ def fit(
         torch.manual_seed(check_count("seed", seed, 0))
         posterior = untrained
         if check_count("prior_epochs", prior_epochs, 0) and len(split.prior) and _trainable(module):
-            prior = copy.deepcopy(module)
+            prior = copy_of(module)
             adamw = torch.optim.AdamW(_trainable(prior), prior_learning_rate, weight_decay=0.1)
             trainer.minimise("Prior", prior, prior_objective, adamw, split.prior, prior_epochs)
             posterior = Posterior(prior, split, prior_scale=prior_scale, random=random)

@@ -1,6 +1,5 @@
 """Gaussian weights around a frozen copy of a module."""
 
-import copy
 import math
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -17,11 +16,12 @@ from . import _storage
 from ._draws import Gaussian, WeightDraw
 from ._predictor import Predictor, call_with, place_for
 from ._split import Split
-from ._state import digest_of, fingerprints, tensors_in
+from ._state import copy_of, digest_of, fingerprints, tensors_in
 
 Grid = float | Sequence[float]
 
 PRIOR_SCALES = tuple(2.0**-power for power in range(12, -1, -1))
+FITTED_ON = "_riskbound_fitted_on"  # Marks a drawn network with the digest of the bound's rows.
 
 
 def as_list(grid: Grid | None) -> list[float]:
@@ -39,13 +39,17 @@ def bound_settings(
 
 
 def check_module(module: nn.Module) -> None:
-    if not isinstance(module, nn.Module) or isinstance(module, Posterior):
-        raise InputError(f"the prior must be an ordinary nn.Module, not a {type(module).__name__}")
-    if isinstance(module, torch.jit.ScriptModule | nn.DataParallel):
-        raise InputError(f"give the module itself, not its {type(module).__name__}")
+    if not isinstance(module, nn.Module):
+        raise InputError(f"the prior must be an nn.Module, not a {type(module).__name__}")
+    if any(isinstance(part, Posterior) for part in module.modules()):
+        raise InputError("the prior must be an ordinary module, with no Posterior in it")
     if any(nn.parameter.is_lazy(tensor) for tensor in module.parameters()):
         raise InputError("the module has lazy parameters. Call it once on the prior's rows first")
     for name, part in module.named_modules():
+        if isinstance(part, torch.jit.ScriptModule | nn.DataParallel):
+            raise InputError(
+                f"a {type(part).__name__} cannot be checked. Give the module inside it"
+            )
         if isinstance(part, nn.modules.batchnorm._BatchNorm) and part.running_mean is None:
             raise InputError(
                 f"the batch norm {name!r} keeps no statistics, so each prediction would depend on "
@@ -100,13 +104,15 @@ class Posterior(nn.Module):
         check_module(module)
         if not isinstance(split, Split):
             raise InputError(f"split must be a riskbound.torch.Split, not a {type(split).__name__}")
+        if any(vars(part).get(FITTED_ON) == split._digest for part in module.modules()):
+            raise InputError("this network was fitted on the bound's rows, so it is no prior there")
         header = _storage.Header(
             random=tuple(choose_random(module, random)),
             prior_scales=tuple(sorted(set(as_list(prior_scale)))),
             n=split.n,
             rows_sha256=split._digest,
         )
-        self._surround(copy.deepcopy(module), header)
+        self._surround(copy_of(module), header)
 
     def _surround(self, prior: nn.Module, header: _storage.Header) -> None:
         bound_settings(header.n, header.prior_scales, "kl", 0.5, None)
@@ -141,9 +147,9 @@ class Posterior(nn.Module):
         return digest_of(self._tensors(), self._header.to_json())
 
     def prior_network(self) -> nn.Module:
-        """A copy of the module at the prior's mean."""
+        """A frozen copy of the module at the prior's mean."""
         self._check_prior()
-        return copy.deepcopy(self._prior)
+        return copy_of(self._prior)
 
     def train(self, mode: bool = True) -> "Posterior":
         """The module inside stays in evaluation mode, so batch norm learns nothing more."""
@@ -191,7 +197,7 @@ class Posterior(nn.Module):
         """Read a saved posterior, in evaluation mode. ``module`` gives only the architecture."""
         check_module(module)
         header, tensors, digest = _storage.read(path)
-        prior = copy.deepcopy(module)
+        prior = copy_of(module)
         _storage.fill(tensors_in(prior), tensors, "prior.", path)
         posterior = cls.__new__(cls)
         nn.Module.__init__(posterior)

@@ -2,16 +2,16 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 
 from .._core import InputError
 from ._draws import Gaussian, WeightDraw
-from ._state import forgetting
+from ._state import substituting
 
 _VALUES_AT_ONCE = 2**23  # Drawn weights in memory, over all examples of a call.
 
@@ -32,8 +32,8 @@ def outputs_of(result: Any) -> Tensor:
 
 
 def call_with(module: nn.Module, draw: WeightDraw, inputs: Sequence[Tensor]) -> Tensor:
-    with forgetting(module), draw:
-        return outputs_of(functional_call(module, draw.weights, tuple(inputs)))
+    with substituting(module, draw.weights), closing(draw), draw:
+        return outputs_of(module(*inputs))
 
 
 def _vectorised(

@@ -1,5 +1,6 @@
 """Everything in a module that could carry what it has seen."""
 
+import copy
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -64,11 +65,25 @@ def digest(module: nn.Module) -> str:
     return digest_of(tensors_in(module))
 
 
+def copy_of(module: nn.Module) -> nn.Module:
+    """A deep copy, also of computed tensors such as pruning leaves, which PyTorch will not copy."""
+    computed = {id(t): t.detach().clone() for t in tensors_in(module).values() if not t.is_leaf}
+    return copy.deepcopy(module, computed)
+
+
 @contextmanager
-def forgetting(module: nn.Module) -> Iterator[None]:
-    """Undo assignments to plain attributes, so that one call leaves nothing for the next."""
+def substituting(module: nn.Module, weights: Mapping[str, Tensor]) -> Iterator[None]:
+    """Put the weights wherever the parameters of those names are, for one call.
+
+    Afterwards all attributes are put back, so that one call leaves nothing for the next.
+    ``functional_call`` does not do that, and fails to restore a layer that is registered twice.
+    """
+    substitutes = {id(module.get_parameter(name)): weight for name, weight in weights.items()}
     saved = [(vars(part), dict(vars(part))) for part in module.modules()]
     try:
+        for attributes, before in saved:
+            own = before["_parameters"].items()
+            attributes["_parameters"] = {key: substitutes.get(id(p), p) for key, p in own}
         yield
     finally:
         for attributes, before in saved:
