@@ -110,7 +110,9 @@ Contents repeated_contents(const Certificate& certificate, const FeatureTable& f
   const ModelData recorded = model_of(certificate).data();
   const Problem problem(features, target, options, execution);
   Choice choice{certificate.data().contents.details.record("chosen"), recorded.weights};
-  if (choice.parameters.find("prior") != nullptr) choice.prior = choice.parameters.numbers("prior");
+  if (options.method == "pac-bayes" && *options.split > 0) {
+    choice.prior = choice.parameters.numbers("prior");
+  }
 
   // An array holds the same table as a file with a header, though it has no names.
   const auto without_names = [](ModelData model) {
