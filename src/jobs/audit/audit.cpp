@@ -69,6 +69,7 @@ Audit audit(const AuditOptions& options, const Execution& execution) {
   plan_table_cases(plan);
   plan_fit_cases(plan);
   plan_vote_cases(plan);
+  plan_class_cases(plan);
   plan_network_cases(plan);
   if (!options.method.empty()) {
     const std::string chosen = choose("the method", options.method, methods_in(plan));

@@ -56,6 +56,7 @@ void plan_exact_cases(AuditPlan& plan, bool quick);
 void plan_table_cases(AuditPlan& plan);
 void plan_fit_cases(AuditPlan& plan);
 void plan_vote_cases(AuditPlan& plan);
+void plan_class_cases(AuditPlan& plan);
 void plan_network_cases(AuditPlan& plan);
 
 }  // namespace riskbound::detail

@@ -30,6 +30,7 @@ template <class T>
       size, [&](std::size_t i) { return double{values[i]} * values[i]; }, [](std::size_t) {});
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): TARGET is an attribute.
 #define RISKBOUND_ROW_PRODUCTS(Name, TARGET)                                                      \
   struct Name {                                                                                   \
     TARGET static double dot(const float* row, const double* weights, std::size_t size,           \
@@ -56,6 +57,7 @@ template <class T>
     }                                                                                             \
     static constexpr RowProducts table{dot, add_scaled, narrow, squared_length, shift_and_scale}; \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 RISKBOUND_ROW_PRODUCTS(PortableRows, );
 RISKBOUND_ROW_PRODUCTS(Avx2Rows, RISKBOUND_AVX2);

@@ -24,7 +24,7 @@ TEST(Audit, TheBinomialBoundSpendsAllOfDeltaAndNoMore) {
 
 TEST(Audit, SimulationAloneFindsALoweredBound) {
   for (const char* method : {"rademacher", "anchor", "excess", "baseline", "fit pac-bayes",
-                             "fit vc", "network kl", "drawn network catoni"}) {
+                             "fit vc", "class net", "network kl", "drawn network catoni"}) {
     const Audit result = audit({.quick = true, .method = method, .lower_by = 0.95});
     EXPECT_FALSE(result.passed()) << result.to_text();
     EXPECT_THAT(result.to_text(), testing::HasSubstr("FAILED"));

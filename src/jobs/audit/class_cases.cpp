@@ -1,0 +1,42 @@
+// The calculators for a class whose size is known exactly.
+#include <riskbound/bound.hpp>
+
+#include "certificate/contents.hpp"
+#include "jobs/audit/trial.hpp"
+
+namespace riskbound::detail {
+namespace {
+
+/// The best of all labellings of some inputs, whose labels are coin flips. Each has risk 1/2.
+std::vector<Outcome> class_outcomes(const std::string& method, Dice& dice, double delta) {
+  constexpr std::uint64_t n = 400;
+  constexpr double inputs = 20;
+  std::vector<double> votes(static_cast<std::size_t>(inputs));
+  for (std::uint64_t i = 0; i < n; ++i) {
+    const std::size_t input = dice.below(votes.size());
+    votes[input] += 2 * dice.coin(0.5) - 1;
+  }
+  BoundOptions options{.n = n, .delta = delta, .of_class = {.excess = true}};
+  ClassOptions& known = options.of_class;
+  double errors = n / 2.0;
+  for (const double vote : votes) errors -= std::abs(vote) / 2;
+  options.errors = static_cast<std::uint64_t>(errors);
+  if (method == "vc") known.vc_dimension = inputs;
+  if (method == "rademacher") known.rademacher = std::sqrt(inputs / n) / 2;
+  if (method == "net") known = {.covering = std::exp2(inputs), .modulus = 0, .excess = true};
+  const std::vector<Claim> claims = bound(method, options).data().contents.claims;
+  return {{claims[1], 0}, {claims[0], 0.5}};
+}
+
+}  // namespace
+
+void plan_class_cases(AuditPlan& plan) {
+  for (const std::string method : {"net", "vc", "rademacher"}) {
+    const auto trial = [method](Dice& dice, double delta) {
+      return class_outcomes(method, dice, delta);
+    };
+    plan.push_back(simulated("class " + method, "coin-flip labels", 400, trial));
+  }
+}
+
+}  // namespace riskbound::detail
