@@ -74,7 +74,7 @@ def real_table_lines() -> Iterator[Line]:
 
 
 def simulated_lines() -> Iterator[Line]:
-    """Two Gaussian clouds in the plane, so far apart that the best line errs `noise` of the time."""
+    """Two Gaussian clouds in the plane, which the best line confuses `noise` of the time."""
     random = np.random.default_rng(0)
     for noise, shift in (("0", 6.0), ("0.1", 1.2816)):
         for rows in (100, 1000, 30_000):

@@ -52,6 +52,8 @@ def _target_frame(y: Any, name: str) -> _core.Frame:
         raise _core.InputError(
             f"y has {rows.shape[1]} columns; it needs one value for each example"
         )
+    if rows.dtype == bool:  # Spelled out, they come back from `predict` as truth values.
+        return _core.Frame([name or "y"], [np.where(rows[:, 0], "True", "False").tolist()])
     return _tables.as_frame(rows, [name or "y"])
 
 

@@ -60,8 +60,12 @@ def fit(
     features: Names = (),
     ignore: Names = (),
     categorical: Names = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_lines: int = 0,
     threads: int | None = None,
-    **file_format: Any,
 ) -> Fit:
     """Train a linear model, and bound its true risk from the same rows.
 
@@ -92,8 +96,8 @@ def fit(
         compare: Also list what the other routes would give. The list certifies nothing.
         features, ignore: The columns to predict from, or to leave out.
         categorical: Columns whose numbers name levels.
+        encoding, separator, decimal, header, skip_lines: A file's format, where it is unclear.
         threads: Every core by default. It cannot change the result.
-        file_format: A file's encoding, separator, decimal, header or skip_lines.
 
     Raises:
         InputError: For bad input, with its place. No row is ever dropped.
@@ -113,7 +117,7 @@ def fit(
         "compare": bool(compare),
     }
     roles = _features.column_roles(target, features, ignore, categorical)
-    roles["file_format"] = _tables.file_format(**file_format)
+    roles["file_format"] = _tables.file_format(encoding, separator, decimal, header, skip_lines)
     if isinstance(data, str | os.PathLike):
         if y is not None:
             raise _core.InputError("a file holds its own target. Name that column with target=")

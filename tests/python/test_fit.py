@@ -108,6 +108,7 @@ def test_any_two_labels_come_back_as_they_were_given(arrays, labels):
     result = riskbound.fit(x, given, method="vc")
     assert result.bound == riskbound.fit(x, y, method="vc").bound
     assert np.mean(result.predict(x) != given) == result.empirical
+    assert result.predict(x).dtype.kind == given.dtype.kind
 
 
 def test_positive_groups_many_labels(arrays):
