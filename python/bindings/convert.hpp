@@ -31,7 +31,7 @@ using Array = nb::ndarray<nb::ro, nb::device::cpu>;
 
 /// Runs `job(execution)` without the GIL.
 template <class Job>
-auto run_released(unsigned threads, Job job) {
+auto run_released(unsigned threads, const Job& job) {
   const Execution execution = interruptible(threads);
   const nb::gil_scoped_release released;
   return job(execution);

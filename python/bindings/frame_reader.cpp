@@ -69,7 +69,7 @@ class Frame::Reader final : public detail::TableReader {
 };
 
 Frame::Frame(std::vector<std::string> names, const nb::list& columns) : names_(std::move(names)) {
-  if (columns.size() == 0 || (!names_.empty() && names_.size() != columns.size())) {
+  if (nb::len(columns) == 0 || (!names_.empty() && names_.size() != columns.size())) {
     detail::refuse("the table has {} and {}", detail::counted(columns.size(), "column"),
                    detail::counted(names_.size(), "name"));
   }
