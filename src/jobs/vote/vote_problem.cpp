@@ -66,18 +66,21 @@ class VoteProblem::Descent {
         here_(evaluate(std::vector<double>(problem.voter_errors_.size()))),
         gradient_(gradient_at(here_)) {}
 
-  /// False once no step gains anything that would show.
+  /// False once nothing is left to gain that would show.
   bool advance() {
-    constexpr double least_step = 1e-12;
-    constexpr double least_gain = 1e-11;
-    for (; !gradient_.empty() && step_ > least_step; step_ /= 4) {
+    constexpr double least_gain = 1e-9;
+    constexpr int most_idle_steps = 40;
+    if (!(gradient_.gain > least_gain * here_.value) || idle_steps_ > most_idle_steps) return false;
+    // A step that only revives a tiny weight gains nothing yet, so a tie must pass.
+    const double tie = here_.value * (1 + 1e-12);
+    for (int attempt = 0; attempt < 20; ++attempt, step_ /= 4) {
       std::vector<double> logits = here_.logs;
-      for (std::size_t i = 0; i < logits.size(); ++i) logits[i] -= step_ * gradient_[i];
+      for (std::size_t i = 0; i < logits.size(); ++i) logits[i] -= step_ * gradient_.slopes[i];
       Point next = evaluate(std::move(logits));
-      if (!(next.value < here_.value)) continue;
-      idle_steps_ = here_.value - next.value < least_gain * next.value ? idle_steps_ + 1 : 0;
+      if (!(next.value <= tie)) continue;
+      idle_steps_ = next.value < here_.value * (1 - least_gain) ? 0 : idle_steps_ + 1;
       move_to(std::move(next));
-      return idle_steps_ < 3;
+      return true;
     }
     return false;
   }
@@ -93,12 +96,17 @@ class VoteProblem::Descent {
     double value = 0;
   };
 
+  struct Gradient {
+    std::vector<double> slopes;  ///< Empty where the bound does not depend on the weights.
+    double gain = 0;  ///< What the step of 1 would gain if the slopes and other voters stood still.
+  };
+
   [[nodiscard]] Point evaluate(std::vector<double> logits) const {
     const std::size_t count = logits.size();
     Point point{std::move(logits), std::vector<double>(count), std::vector<double>(count)};
     const double top = std::ranges::max(point.logs);
-    // The floor keeps products clear of subnormal numbers, which are slow.
-    constexpr double floor = -200;
+    // Too little for one ballot, yet near enough to come back from.
+    constexpr double floor = -25;
     double total = 0;
     for (std::size_t i = 0; i < count; ++i) {
       point.logs[i] = std::max(point.logs[i] - top, floor);
@@ -124,8 +132,7 @@ class VoteProblem::Descent {
     return (unclipped_vote_bound(bound_, nudged, delta_) - point.value) / nudge;
   }
 
-  /// Empty where the bound does not depend on the weights.
-  [[nodiscard]] std::vector<double> gradient_at(const Point& point) const {
+  [[nodiscard]] Gradient gradient_at(const Point& point) const {
     const double by_kl = slope(point, &VoteMoments::kl, 1e-4);
     if (!(by_kl > 0)) return {};
     const auto relative_slope = [&](double VoteMoments::* rate) {
@@ -135,24 +142,31 @@ class VoteProblem::Descent {
         bound_ == VoteBound::tandem ? 0 : relative_slope(&VoteMoments::voter_error);
     const double by_pair =
         bound_ == VoteBound::first_order ? 0 : relative_slope(&VoteMoments::pair_error);
-    std::vector<double> gradient = point.logs;
-    for (std::size_t i = 0; i < gradient.size(); ++i) {
-      gradient[i] += by_voter * problem_->voter_errors_[i] + 2 * by_pair * point.paired[i];
+    std::vector<double> slopes = point.logs;
+    std::vector<double> target(slopes.size());
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      target[i] = -by_voter * problem_->voter_errors_[i] - 2 * by_pair * point.paired[i];
+      slopes[i] -= target[i];
     }
-    return gradient;
+    const double top = std::ranges::max(target);
+    double total = 0;
+    for (const double logit : target) total += std::exp(logit - top);
+    const double mean =
+        std::inner_product(slopes.begin(), slopes.end(), point.weights.begin(), 0.0);
+    return {std::move(slopes), by_kl * (mean + top + std::log(total))};
   }
 
   void move_to(Point next) {
-    std::vector<double> gradient = gradient_at(next);
+    Gradient gradient = gradient_at(next);
     // The curvature along the step, in the metric of KL.
     double length = 0;
     double bend = 0;
-    for (std::size_t i = 0; i < gradient.size(); ++i) {
+    for (std::size_t i = 0; i < gradient.slopes.size(); ++i) {
       const double moved = next.weights[i] - here_.weights[i];
       length += moved * (next.logs[i] - here_.logs[i]);
-      bend += moved * (gradient[i] - gradient_[i]);
+      bend += moved * (gradient.slopes[i] - gradient_.slopes[i]);
     }
-    step_ = bend > length ? length / bend : 1;
+    step_ = length > 0 && bend > length ? length / bend : 1;
     here_ = std::move(next);
     gradient_ = std::move(gradient);
   }
@@ -161,7 +175,7 @@ class VoteProblem::Descent {
   VoteBound bound_;
   double delta_;
   Point here_;
-  std::vector<double> gradient_;
+  Gradient gradient_;
   double step_ = 1;
   int idle_steps_ = 0;
 };

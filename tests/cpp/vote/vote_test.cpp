@@ -207,6 +207,22 @@ TEST(Vote, NoNearbyWeightsBeatTheOptimisedOnes) {
   }
 }
 
+TEST(Vote, TheSearchComesBackFromASingleVoter) {
+  // With many rows, the first step puts all the weight on the best voter, which is no minimum.
+  std::minstd_rand random(4);
+  constexpr std::size_t rows = 50'000;
+  std::vector<std::uint8_t> cells;
+  for (std::size_t i = 0; i < rows * 4; ++i)
+    cells.push_back(random() % 100 < 15 + i % 4 * 15 ? 1 : 0);
+  const std::vector<std::uint8_t> labels(rows);
+  VoteSummary summary(voter_names(4));
+  summary.add({Block::row_major(cells.data(), rows, 4), Block::row_major(labels.data(), rows, 1)});
+  for (const char* method : {"tandem", "cctnd"}) {
+    EXPECT_LT(vote(summary, {.method = method, .weights = "optimised"}).bound(),
+              vote(summary, {.method = method, .weights = Weights{{0.7, 0.2, 0.1, 0}}}).bound());
+  }
+}
+
 TEST(Vote, BadVotersGetNoBoundBelowTheirError) {
   // Without the condition that its shift be below 1/2, CCTND would certify these near 0.
   Ballots ballots(5000, 10, 0);
