@@ -9,6 +9,7 @@ from measure import SHARED, Row, best_time, speed
 from numpy.typing import NDArray
 from scipy.optimize import brentq, minimize
 from scipy.special import rel_entr, softmax
+from threadpoolctl import threadpool_limits
 
 import riskbound
 
@@ -54,4 +55,8 @@ def rows() -> Iterator[Row]:
 
     assert theirs() - 1e-3 < ours() <= theirs(), "both must find the same minimum"
     job = "Pair counts and tandem optimisation, 16,000 x 100 letter votes"
-    yield speed(job, best_time(ours, 50), "NumPy with L-BFGS", best_time(theirs, 20), 5)
+    # On a problem this small, more threads can slow NumPy down, so it gets the better of the two.
+    with threadpool_limits(1):
+        on_one_thread = best_time(theirs, 30)
+    our_time = best_time(ours, 200)
+    yield speed(job, our_time, "NumPy with L-BFGS", min(on_one_thread, best_time(theirs, 10)), 5)

@@ -37,7 +37,7 @@ class VoteCertificate(Certificate):
 def vote_settings(
     out_of_bag: bool,
     method: str = "tandem",
-    weights: Weights = "uniform",
+    weights: Weights | WeightedVote = "uniform",
     delta: float = 0.05,
     classic: bool = False,
     compare: bool = False,
@@ -45,6 +45,8 @@ def vote_settings(
     """The options, checked, as the core takes them."""
     settings = {"out_of_bag": bool(out_of_bag), "method": method, "delta": delta}
     settings |= {"weights": "uniform", "classic": bool(classic), "compare": bool(compare)}
+    if isinstance(weights, WeightedVote):
+        weights = weights.weights
     if isinstance(weights, str | os.PathLike):
         settings["weights"] = os.fspath(weights)
     else:
@@ -63,7 +65,9 @@ def _summarize(
         raise _core.InputError("names= is for arrays; a table has its own names")
     if columns is not None:
         names = [name for name, _ in columns]
-    summary = VoteSummary(names or _tables.as_rows(data).shape[1], out_of_bag=out_of_bag)
+    summary = VoteSummary(
+        _tables.as_rows(data).shape[1] if names is None else names, out_of_bag=out_of_bag
+    )
     return summary.add(data, label, in_bag=in_bag, threads=threads)
 
 
@@ -75,12 +79,12 @@ def _as_frame(table: Any, settings: dict[str, Any]) -> _core.Frame:
 
 def vote(
     predictions: Any,
-    label: str | ArrayLike | None = None,
+    label: str | int | ArrayLike | None = None,
     *,
     out_of_bag: bool = False,
     in_bag: ArrayLike | None = None,
     method: str = "tandem",
-    weights: Weights = "uniform",
+    weights: Weights | WeightedVote = "uniform",
     delta: float = 0.05,
     classic: bool = False,
     compare: bool = False,
@@ -129,6 +133,12 @@ def vote(
         out_of_bag = predictions.out_of_bag
     elif label is None:
         raise _core.InputError("give the true labels, or the name of their column")
+    elif isinstance(label, int):  # pandas numbers the columns that have no names.
+        label = str(label)
+    if (paths := _tables.as_paths(predictions)) and isinstance(label, str):
+        if len(paths) > 1:
+            raise _core.InputError(f"a vote comes from one file, not {len(paths)}")
+        predictions = paths[0]
     out_of_bag = out_of_bag or in_bag is not None
     settings = vote_settings(out_of_bag, method, weights, delta, classic, compare)
     ignored = _tables.as_texts(ignore)
@@ -164,6 +174,8 @@ def verify_vote(certificate: Certificate, data: Any, threads: int) -> _core.Veri
         if _tables.library_of(predictions) == "dask" and in_bag is None:
             others = [*settings.get("ignore", []), settings.get("id", "")]
             data = summarize_with_dask(predictions, label, names, others, settings["out_of_bag"])
+        elif isinstance(label, str):
+            data = predictions  # The certificate says which column holds the label.
         else:
             data = _summarize(predictions, label, in_bag, names, settings["out_of_bag"], threads)
     if isinstance(data, VoteSummary):

@@ -127,7 +127,10 @@ def summarize_with_dask(
         labels = dask.array.asarray(label)
         if labels.shape != (sum(sizes),):
             raise _core.InputError(f"{sum(sizes)} rows need as many labels, not {labels.shape}")
-        voters, label_parts = names or columns, list(labels.rechunk((sizes,)).to_delayed())
+        voters, label_parts = (
+            (columns if names is None else names),
+            list(labels.rechunk((sizes,)).to_delayed()),
+        )
     elif isinstance(label, str) and label in columns and names is None:
         voters = [name for name in columns if name != label and name not in ignore]
         label_parts = [label] * len(parts)

@@ -47,11 +47,11 @@ def test_every_form_of_the_votes_gives_the_same_certificate(command, tmp_path):
     options = {"out_of_bag": True, "weights": "optimised"}
     with_nan = np.where(IN_BAG, np.nan, CODES)
     for result in (
-        vote(path, "y", **options),
+        vote([path], "y", **options),
         vote(OUT_OF_BAG, "y", **options),
         vote(pl.read_csv(path).drop(""), "y", **options),
-        vote(OUT_OF_BAG[NAMES[::-1]][NAMES], OUT_OF_BAG.y, **options),
-        vote(CODES, LABELS, in_bag=IN_BAG, names=NAMES, weights="optimised"),
+        vote(OUT_OF_BAG[NAMES], OUT_OF_BAG.y, **options),
+        vote(CODES, LABELS, in_bag=IN_BAG, names=np.array(NAMES), weights="optimised"),
         vote(WORDS[CODES], list(WORDS[LABELS]), in_bag=IN_BAG, names=NAMES, **options),
         vote(np.asfortranarray(with_nan, np.float32), LABELS, names=NAMES, **options),
         vote(np.ma.array(CODES, mask=IN_BAG), LABELS.astype(str), names=NAMES, **options),
@@ -61,6 +61,7 @@ def test_every_form_of_the_votes_gives_the_same_certificate(command, tmp_path):
         assert result.to_dict()["data"]["summary_sha256"] == expected["data"]["summary_sha256"]
         assert verify(result, (CODES, LABELS, IN_BAG))
     assert verify(vote(OUT_OF_BAG, "y", **options), OUT_OF_BAG)
+    assert vote(OUT_OF_BAG, "y", out_of_bag=True, weights=result.model).bound == result.bound
     assert not verify(result, (CODES, LABELS[::-1], IN_BAG))
     portable = os.environ | {"RISKBOUND_INSTRUCTIONS": "portable"}
     arguments = [path, "--label", "y", "--out-of-bag", "--weights", "optimised"]

@@ -26,7 +26,7 @@ struct VoteCounts {
 /// Counts one tile of rows after another, in the same storage.
 class VoteCounter {
  public:
-  static constexpr std::size_t tile_rows = 1024;
+  static constexpr std::size_t tile_rows = 2048;
 
   VoteCounter(std::size_t voters, bool out_of_bag);
 

@@ -153,13 +153,15 @@ std::vector<double> leading_labels(const Block& block) {
 
 std::optional<std::size_t> mark_votes(const Votes& votes, bool out_of_bag, VoteMarks& marks) {
   const Block& predictions = votes.predictions;
-  marks.scored.assign(predictions.rows * predictions.columns, 1);
+  marks.scored.resize(predictions.rows * predictions.columns);
   marks.wrong.resize(marks.scored.size());
   marks.vote_errors = marks.vote_rows = 0;
   if (votes.in_bag) {
     visit_elements(*votes.in_bag, [&](const auto* data) {
       mark_outside_bag(without_sign(data), *votes.in_bag, marks.scored.data());
     });
+  } else {
+    std::ranges::fill(marks.scored, 1);
   }
   const std::vector<double> labels = leading_labels(votes.labels);
   std::vector<Mark> scratch(predictions.columns);
