@@ -1,4 +1,4 @@
-// Certificates and every other JSON that we read.
+// Certificates, models and estimates.
 #include <riskbound/riskbound.hpp>
 
 #include "certificate/document.hpp"
@@ -13,6 +13,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string json = detail::to_json_text(document.set("seal", detail::seal_of(document)));
     fuzz::attempt([&] { return Certificate::from_json(json).to_text(); });
     fuzz::attempt([&] { return report(json); });
+    const std::vector<double> row(256, 1);
+    const auto first = [&](std::size_t width) {
+      return Block::row_major(row.data(), 1, std::min(width, row.size()));
+    };
+    fuzz::attempt([&] {
+      const LinearModel model = LinearModel::from_json(json);
+      return model.predict({first(model.columns().size())}, {.gibbs = size % 2 == 0, .seed = 0});
+    });
+    fuzz::attempt([&] {
+      const WeightedVote vote = WeightedVote::from_json(json);
+      return vote.predict(first(vote.weights().values.size()));
+    });
   });
   return 0;
 }

@@ -12,5 +12,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string bytes(fuzz::as_text(data, size - checksum_bytes));
   bytes += detail::sha256(bytes);
   fuzz::attempt([&] { return certify(LossSummary::deserialize(bytes), {.compare = true}); });
+  fuzz::attempt([&] { return vote(VoteSummary::deserialize(bytes), {.compare = true}); });
   return 0;
 }

@@ -15,6 +15,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const Certificate issued = certify(files, {.method = "hoeffding"}, {.threads = 1});
     if (!verify(Certificate::from_json(issued.to_json())).valid()) std::abort();
   });
-  fuzz::attempt([&] { return Weights::load(path); });
+  // Opening a table costs most of a run, so each input meets only one of the other readers.
+  fuzz::attempt([&] {
+    const std::size_t reader = size / roles.size() % 4;
+    if (reader == 0) static_cast<void>(Weights::load(path));
+    if (reader == 1) static_cast<void>(vote(VoteFile{path, "a", size % 2 == 0}));
+    if (reader == 2) static_cast<void>(fit(FitFile{path, "a"}, {.method = "vc"}));
+    if (reader == 3) static_cast<void>(infer(path, {.target = "a"}, {.resamples = 0}));
+  });
   return 0;
 }

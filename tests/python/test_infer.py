@@ -211,6 +211,6 @@ def test_results_save_load_pickle_and_give_frames(tmp_path):
 
 
 def test_a_result_of_format_1_still_opens(root):
-    result = Inference.load(root / "tests" / "fixtures" / "inference_format_1.json")
+    result = Inference.load(root / "tests" / "fixtures" / "inference-1.json")
     assert (result.model, result.covariance, result.clusters) == ("poisson", "cluster", 60)
     assert "smoker=yes" in str(result) and result.resampling["resamples"] == 200

@@ -90,11 +90,14 @@ Html provenance(const CertificateData& certificate) {
   for (const char* key : {"data", "riskbound", "seal"}) {
     if (const Value* value = certificate.document.find(key)) facts.set(key, *value);
   }
-  return element("p",
-                 "When this page was made, each claim followed from the inputs below, and the "
-                 "certificate was unedited. To check those inputs against the data, run " +
-                     element("code", "riskbound verify CERTIFICATE.json --data FILE") + ".") +
-         record_tables(facts);
+  Html checks =
+      "When this page was made, each claim followed from the inputs below, and the certificate was "
+      "unedited. ";
+  checks += certificate.document.find("data") != nullptr
+                ? "To check those inputs against the data, run " +
+                      element("code", "riskbound verify CERTIFICATE.json --data FILE") + "."
+                : "The inputs themselves are its author's word.";
+  return element("p", checks) + record_tables(facts);
 }
 
 }  // namespace
