@@ -108,6 +108,9 @@ bool LossRows::next() {
       if (is_missing(table_->cell(*label_)))
         table_->refuse_cell(*label_, "the label is missing. Fill it in");
       current_label_ = key(*label_);
+      if ((rows_ == 1 || !units_row_.empty()) && !is_value(current_label_)) {
+        units_row_ = rows_ == 1 ? table_->place() : "";
+      }
     }
     return true;
   }
@@ -169,6 +172,11 @@ std::vector<std::string> LossRows::finish() const {
   if (rows_ == 0) refuse("{} has no rows of values", table_->name());
   if (!total_row_.empty())
     refuse("{}: the last row is named like a total. Remove it, or rename it", total_row_);
+  constexpr std::uint64_t enough_numbers = 10;
+  if (!units_row_.empty() && rows_ > enough_numbers) {
+    refuse("{}: only this row's label is no number. If it holds units or remarks, remove it",
+           units_row_);
+  }
   std::vector<std::string> notes = table_->notes();
   notes.insert(notes.end(), notes_.begin(), notes_.end());
   return notes;

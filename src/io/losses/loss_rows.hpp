@@ -85,6 +85,7 @@ class LossRows {
   std::uint64_t rows_ = 0;
   std::string current_label_;
   bool case_noted_ = false;
+  std::string units_row_;  ///< Where the first row is, while its label alone is no number.
   std::string total_row_;  ///< Where the current row is, if it is named like a total.
 };
 

@@ -21,10 +21,14 @@ Html claim_header(const Contents& contents) {
   if (headline.is_vacuous()) {
     header += element(R"(p class="warning")", "This bound is vacuous: it holds for any predictor.");
   }
-  return header + key_figures({{"Certified", bound_text(headline)},
-                               {"Measured", measured_text(headline)},
-                               {"Examples", with_commas(contents.n)},
-                               {"Method", contents.method}});
+  const Value* const measure = contents.details.find("measure");
+  return header +
+         key_figures({{"Certified", bound_text(headline)},
+                      {"Measured", measured_text(headline)},
+                      {"Examples", with_commas(contents.n)},
+                      {"Method", contents.method}}) +
+         (measure != nullptr ? caption("What was measured is " + measure->text("measure") + ".")
+                             : Html());
 }
 
 Html gap_table(const Contents& contents) {

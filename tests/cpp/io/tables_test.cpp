@@ -110,6 +110,10 @@ TEST(Tables, PredictionsAreComparedWithTheLabel) {
   EXPECT_EQ(result.method(), "binomial");
   EXPECT_EQ(result.selected(), "a");
   EXPECT_EQ(result.empirical(), 1.0 / 3);
+  std::string units = "y,a\n-,-\n";
+  for (int row = 0; row < 10; ++row) units += "1,0\n";
+  EXPECT_THAT(refusal_of(units, {.roles = {.label = "y"}}),
+              HasSubstr("line 2: only this row's label"));
 }
 
 TEST(Tables, LongTablesMustBeComplete) {
