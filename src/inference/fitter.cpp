@@ -102,11 +102,8 @@ bool Fitter::drop_determined_terms() {
 }
 
 void Fitter::refine_basis(const Whitening& whitening) {
-  // Scaled so that a column's entries stay near 1, however many rows there are.
-  Matrix root;
-  root.add(whitening.root, std::sqrt(moments_.curvature));
   const Matrix& basis = loss_->design().basis;
-  loss_->set_basis(basis.empty() ? root : product(basis, root));
+  loss_->set_basis(basis.empty() ? whitening.root : product(basis, whitening.root));
   amplification_ *= std::sqrt(whitening.inflation);
 }
 
@@ -209,7 +206,7 @@ void Fitter::minimise() {
     }
     if (search.has_stepped()) last_step = search.trial().step;
     if (is_separated()) refuse_divergence(last_step, true);
-    const Whitening whitening = whiten_for_step(moments_);
+    const Whitening whitening = search.whiten_for_step(moments_);
     const bool settled = is_finite(moments_) && has_settled(search, whitening.root);
     if (!settled && search.overshot(moments_)) {
       search.retreat();

@@ -41,6 +41,7 @@ class Planner {
       schema_->columns[c].levels ? add_dummies(c, intercept) : add_number(c, intercept);
     }
     check_term_count();
+    if (design_.clustered) check_spellings(schema_->columns.back());
     Point start(design_.terms.size());
     const double level = plan_target(family);
     if (intercept) start[0] = level;
@@ -121,18 +122,24 @@ class Planner {
     return levels;
   }
 
-  void check_levels(const Schema::Column& column, const std::vector<std::int32_t>& levels) {
-    std::unordered_map<std::string, std::int32_t> spellings;
-    std::vector<std::string> words;
-    bool alike_noted = false;
-    for (const std::int32_t level : levels) {
-      const std::string& name = (*column.levels)[level];
-      if (!level_number(name)) words.push_back(name);
-      const auto [other, is_new] = spellings.emplace(lowercase(trimmed(name)), level);
-      if (is_new || std::exchange(alike_noted, true)) continue;
+  /// Two spellings of one word are nearly always a slip.
+  void check_spellings(const Schema::Column& column) {
+    std::unordered_map<std::string, const std::string*> spellings;
+    for (const std::string& name : *column.levels) {
+      if (level_number(name)) continue;
+      const auto [other, is_new] = spellings.emplace(lowercase(trimmed(name)), &name);
+      if (is_new) continue;
       result_->notes.push_back(fmt::format("In the column {}, {} and {} count as two levels.",
-                                           quote(column.name),
-                                           quote((*column.levels)[other->second]), quote(name)));
+                                           quote(column.name), quote(*other->second), quote(name)));
+      return;
+    }
+  }
+
+  void check_levels(const Schema::Column& column, const std::vector<std::int32_t>& levels) {
+    check_spellings(column);
+    std::vector<std::string> words;
+    for (const std::int32_t level : levels) {
+      if (!level_number((*column.levels)[level])) words.push_back((*column.levels)[level]);
     }
     if (levels.size() == 1) {
       result_->notes.push_back(fmt::format("The column {} is {} in every row, so it has no slope.",

@@ -5,21 +5,34 @@
 
 namespace riskbound::detail::inference {
 
+double NewtonSearch::slope(const Moments& at_trial) const {
+  return dot(at_trial.gradient.data(), step_.data(), step_.size());
+}
+
+Whitening NewtonSearch::whiten_for_step(const Moments& at_trial) const {
+  Whitening alone = whiten_hessian(at_trial, 0);
+  if (alone.unresolved.empty() || at_trial.reserve.empty()) return alone;
+  return whiten_hessian(at_trial, reserve_share_);
+}
+
 bool NewtonSearch::overshot(const Moments& at_trial) const {
   if (!is_finite(at_trial)) return true;
   // Near the minimum, and where no loss is given, only the slope tells.
-  return has_stepped() && !(at_trial.loss <= origin_loss_) &&
-         dot(at_trial.gradient.data(), step_.data(), step_.size()) > decrement_ / 100;
+  return has_stepped() && !(at_trial.loss <= origin_loss_) && slope(at_trial) > decrement_ / 100;
 }
 
 void NewtonSearch::retreat() {
   length_ /= 2;
+  reserve_share_ = std::min(2 * reserve_share_, 1.0);
   for (std::size_t j = 0; j < origin_.size(); ++j) {
     trial_.point[j] = origin_[j] + length_ * trial_.step[j];
   }
 }
 
 void NewtonSearch::advance(const Moments& at_trial, const Matrix& root, const Matrix& basis) {
+  if (has_stepped() && length_ == 1 && slope(at_trial) < -decrement_ / 2) {
+    reserve_share_ = std::max(reserve_share_ / 2, 1e-6);
+  }
   origin_ = trial_.point;
   origin_loss_ = at_trial.loss;
   decrement_ = decrement(at_trial, root);
@@ -50,12 +63,6 @@ Whitening whiten_hessian(const Moments& moments, double reserve_share) {
   Matrix total = moments.hessian;
   total.add(moments.reserve, reserve_share);
   return whiten(total, sizes, least_pivot);
-}
-
-Whitening whiten_for_step(const Moments& moments) {
-  Whitening alone = whiten_hessian(moments, 0);
-  if (alone.unresolved.empty() || moments.reserve.empty()) return alone;
-  return whiten_hessian(moments, 0.25);
 }
 
 }  // namespace riskbound::detail::inference

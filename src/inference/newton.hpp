@@ -17,16 +17,23 @@ class NewtonSearch {
   /// Whether the trial is worse than the point from which the step was taken.
   [[nodiscard]] bool overshot(const Moments& at_trial) const;
   void retreat();
+  /// Whitens the Hessian or, if that leaves the step undetermined, it and some of the reserve.
+  [[nodiscard]] Whitening whiten_for_step(const Moments& at_trial) const;
   /// Steps on from the trial. `root` whitens the Hessian; `basis`, unless empty, is the design's.
   void advance(const Moments& at_trial, const Matrix& root, const Matrix& basis);
 
  private:
+  /// Along the last step; minus the decrement at its origin.
+  [[nodiscard]] double slope(const Moments& at_trial) const;
+
   Trial trial_;
   Point origin_;
   Vector step_;
   double origin_loss_ = 0;
   double decrement_ = 0;
   double length_ = 1;
+  /// All of the reserve always descends, but may crawl. It shrinks while steps fall short.
+  double reserve_share_ = 1;
 };
 
 [[nodiscard]] bool is_finite(const Moments& moments);
@@ -36,8 +43,5 @@ class NewtonSearch {
 
 /// Whitens the Hessian plus that share of the reserve.
 [[nodiscard]] Whitening whiten_hessian(const Moments& moments, double reserve_share);
-
-/// The same with no reserve, unless the Hessian alone leaves the step undetermined.
-[[nodiscard]] Whitening whiten_for_step(const Moments& moments);
 
 }  // namespace riskbound::detail::inference

@@ -32,7 +32,8 @@ void step(Refit& refit, const Moments& moments, const Minimum& minimum, const Br
     refit.first_decrement = decrement(moments, bread.whitening);
   }
   if (refit.search.overshot(moments)) return refit.search.retreat();
-  const Matrix root = moments.hessian.empty() ? bread.whitening : whiten_for_step(moments).root;
+  const Matrix root =
+      moments.hessian.empty() ? bread.whitening : refit.search.whiten_for_step(moments).root;
   refit.converged = decrement(moments, root) <= 1e-6 * refit.first_decrement;
   refit.search.advance(moments, root, minimum.basis);
 }

@@ -204,7 +204,7 @@ void Sandwich::report_risk(Inference& result) const {
   if (total < vanishing_variance * sums_.white_squares) return;
   result.excess_risk = total * unit / (2 * n_);
   for (const double value : eigenvalues(sums_.meat)) {
-    result.eigenvalues.push_back(std::max(value, 0.0) * unit);
+    result.eigenvalues.push_back(value * unit);
   }
   for (const double probability : {0.5, 0.9, 0.95, 0.99}) {
     result.excess_risk_quantiles.push_back(

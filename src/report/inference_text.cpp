@@ -137,7 +137,7 @@ std::string asymptotics_line(const Record& result) {
   }
   return labelled(
       "Asymptotics",
-      fmt::format("{} at this n: in {}", check.flag("trusted") ? "sound" : "DOUBTFUL", finding));
+      fmt::format("{} at this n: in {}", check.flag("trusted") ? "adequate" : "DOUBTFUL", finding));
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ def test_dummies_come_from_the_complete_rows():
     result = infer(table, "y", categorical="dose")
     assert result.names == ["(Intercept)", "kind=a", "kind=b", "dose=10"]
     assert "Dropped 2 rows of 8 for missing values: 1 in 'kind', 1 in 'y'." in result.notes
-    assert "In the column 'kind', 'B' and 'b' count as two levels." in result.notes
+    assert "In the column 'kind', 'b' and 'B' count as two levels." in result.notes
     means = infer(table, "y", features="kind", intercept=False)
     assert dict(zip(means.names, means.estimates, strict=True)) == pytest.approx(
         {"kind=B": 4.5, "kind=a": 4, "kind=b": 2.5}

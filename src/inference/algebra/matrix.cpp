@@ -126,11 +126,21 @@ Whitening whiten(const Matrix& symmetric, const Vector& sizes, double floor) {
 
 Vector eigenvalues(const Matrix& symmetric) {
   const auto size = static_cast<Eigen::Index>(symmetric.rows());
-  Eigen::MatrixXd copy(size, size);
-  for (Eigen::Index i = 0; i < size; ++i) std::copy_n(symmetric.row(i), size, &copy(0, i));
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(copy, Eigen::EigenvaluesOnly);
-  const double* const rising = solver.eigenvalues().data();
-  return {std::make_reverse_iterator(rising + size), std::make_reverse_iterator(rising)};
+  const Vector diagonal = symmetric.diagonal();
+  const double scale = *std::ranges::max_element(diagonal);
+  if (scale == 0) return Vector(diagonal.size());
+  Eigen::MatrixXd scaled(size, size);
+  for (Eigen::Index i = 0; i < size; ++i) {
+    for (Eigen::Index j = 0; j < size; ++j) scaled(j, i) = symmetric(i, j) / scale;
+  }
+  // In two steps, Eigen compiles none of its code for eigenvectors, which takes seconds.
+  const Eigen::Tridiagonalization<Eigen::MatrixXd> reduced(scaled);
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
+  solver.computeFromTridiagonal(reduced.diagonal(), reduced.subDiagonal(), Eigen::EigenvaluesOnly);
+  Vector falling;
+  for (Eigen::Index i = size; i-- > 0;)
+    falling.push_back(std::max(solver.eigenvalues()[i], 0.0) * scale);
+  return falling;
 }
 
 }  // namespace riskbound::detail::inference

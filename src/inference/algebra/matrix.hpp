@@ -85,7 +85,7 @@ struct Whitening {
 /// Reads the upper triangle. A pivot is unresolved below `floor` times its entry of `sizes`.
 [[nodiscard]] Whitening whiten(const Matrix& symmetric, const Vector& sizes, double floor);
 
-/// Of a symmetric matrix, largest first.
+/// Of a positive semidefinite matrix, largest first.
 [[nodiscard]] Vector eigenvalues(const Matrix& symmetric);
 
 }  // namespace riskbound::detail::inference

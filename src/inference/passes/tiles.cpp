@@ -96,6 +96,10 @@ void Tiles::load_numbers(const Run& run) {
     const double* const source =
         static_cast<const double*>(run.source.data) + positions_[i] * run.source.row_stride;
     double* const row = loaded_.row(i) + run.first_term;
+    // The processor's own prefetch stops at each page, and memory is what this loop waits for.
+    const double* const ahead = static_cast<const double*>(run.source.data) +
+                                positions_[std::min(i + 12, count_ - 1)] * run.source.row_stride;
+    for (std::size_t j = 0; j < run.terms; j += 8) __builtin_prefetch(ahead + j);
     for (std::size_t j = 0; j < run.terms; ++j) row[j] = (source[j] - centres[j]) * scales[j];
   }
 }

@@ -69,15 +69,11 @@ class ColumnChooser {
                                                   std::string_view option) const {
     std::vector<std::size_t> columns;
     for (const std::string& entry : entries) {
-      const bool is_one = find_name(*names_, entry).has_value();
-      for (std::size_t start = 0; start <= entry.size();) {
-        const std::size_t end =
-            std::min(is_one ? entry.size() : entry.find(',', start), entry.size());
-        const std::string name = entry.substr(start, end - start);
-        const std::size_t column = find(is_one ? name : std::string(trimmed(name)), option);
+      for (const std::string& name :
+           find_name(*names_, entry) ? std::vector{entry} : split_names(entry)) {
+        const std::size_t column = find(name, option);
         if (has(columns, column)) refuse("{} names {} twice", option, quote((*names_)[column]));
         columns.push_back(column);
-        start = end + 1;
       }
     }
     return columns;
@@ -137,6 +133,16 @@ std::uint64_t identity_at(const Block& block, std::size_t row) {
 }
 
 }  // namespace
+
+std::vector<std::string> split_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    names.emplace_back(trimmed(list.substr(start, end - start)));
+    start = end + 1;
+  }
+  return names;
+}
 
 ColumnChoice choose_columns(const std::string& source, const std::vector<std::string>& names,
                             const Regression& regression) {
