@@ -104,7 +104,15 @@ bool Fitter::drop_determined_terms() {
 void Fitter::refine_basis(const Whitening& whitening) {
   const Matrix& basis = loss_->design().basis;
   loss_->set_basis(basis.empty() ? whitening.root : product(basis, whitening.root));
-  amplification_ *= std::sqrt(whitening.inflation);
+
+  // The new columns have a weighted length of 1. That is compared with the length of their parts.
+  const double weight = loss_->model().is_of_residuals() ? loss_->n() : moments_.curvature;
+  amplification_ = 1;
+  for (std::size_t j = 0; j < spreads_.size(); ++j) {
+    double squares = 0;
+    for (std::size_t k = 0; k <= j; ++k) squares += std::pow(basis(k, j) * spreads_[k], 2);
+    amplification_ = std::max(amplification_, std::sqrt(squares * weight));
+  }
 }
 
 void Fitter::find_basis() {

@@ -192,8 +192,9 @@ class Planner {
   }
 
   [[noreturn]] void refuse_constant_target() const {
-    refuse("no finite estimate exists: the target {} is {} in every row", quote(result_->target),
-           value_text(survey_.targets[0]));
+    refuse("{}: the target {} is {} in every row",
+           design_.has_intercept() ? "no finite estimate exists" : "there is nothing to explain",
+           quote(result_->target), value_text(survey_.targets[0]));
   }
 
   double plan_labels() {

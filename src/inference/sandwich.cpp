@@ -201,7 +201,7 @@ void Sandwich::report_risk(Inference& result) const {
   const double unit = minimum_->loss_unit;
   if (sums_.losses.count > 0) result.empirical_risk = sums_.losses.mean * unit;
   const double total = trace(sums_.meat);
-  if (total < vanishing_variance * sums_.white_squares) return;
+  if (!minimum_->is_exact && total <= vanishing_variance * sums_.white_squares) return;
   result.excess_risk = total * unit / (2 * n_);
   for (const double value : eigenvalues(sums_.meat)) {
     result.eigenvalues.push_back(value * unit);

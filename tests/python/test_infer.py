@@ -148,6 +148,22 @@ def test_huber_on_mostly_zeros_has_no_scale():
     assert np.abs(result.estimates).max() < 1e-30
 
 
+def test_huber_converges_where_few_rows_are_inliers():
+    random = np.random.default_rng(6)
+    for _ in range(40):
+        x = np.column_stack([random.standard_cauchy(60), random.random(60) < 0.25])
+        y = x @ [1.5, 2] + (random.random(60) < 0.3) * random.normal(0, 100, 60)
+        y += random.normal(0, 1e-5, 60)
+        result = infer(x, y, model="huber", intercept=False, ridge=1e-9)
+        assert np.median(np.abs(y - x @ result.estimates)) / 0.6745 == pytest.approx(result.scale)
+
+
+def test_a_term_that_rests_on_one_row_has_no_error():
+    result = infer([0, 0, 1, 0, 0], [1, 0, 5, 2, 1], model="poisson", intercept=False)
+    assert result.estimates[0] == pytest.approx(np.log(5))
+    assert np.isnan(result.std_errors[0]) and np.isnan(result.excess_risk)
+
+
 def has_finite_minimum(design, y, model):
     """By linear programming: whether no direction lowers some loss and raises none."""
     is_open = (y == 0) | (model == "logistic")

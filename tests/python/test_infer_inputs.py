@@ -70,6 +70,13 @@ def test_every_kind_of_table_gives_the_same_bits(path, frame, tmp_path):
     assert_same(infer(frame.drop(columns="visits"), frame["visits"], **OPTIONS), expected)
 
 
+def test_named_features_ignore_the_other_keys_of_json_lines(tmp_path):
+    records = [{"y": y, "a": {"x": x}, f"extra {x}": [x]} for x, y in enumerate([1, 3, 2, 6, 4])]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, [{"y": 9}, *records])))
+    result = infer(tmp_path / "log.jsonl", "y", features="a.x")
+    assert (result.dropped, result.estimates[1]) == (1, pytest.approx(0.9))
+
+
 def test_any_layout_of_an_array_gives_the_same_bits(tmp_path):
     table = np.random.default_rng(0).integers(0, 100, (300, 12)).astype(float)
     x, y = table[:, :-1], table[:, -1]

@@ -34,10 +34,9 @@ class RegressionScores {
 
     for (std::size_t i = 0; i < count; ++i) {
       double* const row = white_.row(i);
-      if (is_full_leverage(leverage_[i])) {
-        pinned.push_back({tiles.rows()[i], 0, 1, Vector(row, row + white_.columns())});
-      }
-      const double score = plan.exact ? 0 : losses_.score[i];
+      const bool is_pinned = is_full_leverage(leverage_[i]);
+      if (is_pinned) pinned.push_back({tiles.rows()[i], 0, 1, Vector(row, row + white_.columns())});
+      const double score = plan.exact || is_pinned ? 0 : losses_.score[i];  // Only rounding.
       for (std::size_t j = 0; j < white_.columns(); ++j) {
         row[j] = score * row[j] + plan.white_penalty[j];
       }
