@@ -17,8 +17,9 @@ Whitening NewtonSearch::whiten_for_step(const Moments& at_trial) const {
 
 bool NewtonSearch::overshot(const Moments& at_trial) const {
   if (!is_finite(at_trial)) return true;
-  // Near the minimum, and where no loss is given, only the slope tells.
-  return has_stepped() && !(at_trial.loss <= origin_loss_) && slope(at_trial) > decrement_ / 100;
+  // Near the minimum, and where no loss is given, only the slope tells. It may overflow to NaN.
+  return has_stepped() && !(at_trial.loss <= origin_loss_) &&
+         !(slope(at_trial) <= decrement_ / 100);
 }
 
 void NewtonSearch::retreat() {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "inference/newton.hpp"
 #include "jobs/infer/file_rows.hpp"
 #include "jobs/infer/infer_rows.hpp"
 #include "testing/files.hpp"
@@ -89,6 +90,16 @@ TEST(InferPasses, TheMedianIsExact) {
       EXPECT_EQ(median, (sizes[(count - 1) / 2] + sizes[count / 2]) / 2);
     }
   }
+}
+
+TEST(NewtonSearch, RetreatsWhereTheSlopeOverflows) {
+  NewtonSearch search(Point(2));
+  Moments moments;
+  moments.gradient = {-1e6, 1e6};
+  search.advance(moments, Matrix::identity(2), {});
+  moments.loss = 1e305;
+  moments.gradient = {2e305, 1e305};
+  EXPECT_TRUE(search.overshot(moments));
 }
 
 TEST(InferOwnLoss, GivesTheStandardErrorOfAMean) {
