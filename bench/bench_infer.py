@@ -96,7 +96,7 @@ def verdicts() -> Row:
     return Row(
         "infer, coverage of 95% intervals that the resampling check trusts",
         "those that it doubts",
-        f"{trusted:.1%} of {len(covered[True]):,} against {doubtful:.1%} of {len(covered[False]):,}",
+        f"{trusted:.1%} against {doubtful:.1%}",
         "93%",
         trusted >= 0.93,
     )

@@ -29,7 +29,7 @@ TEST(WeightedChiSquare, MatchesEqualWeightsFromOneToThousands) {
     const double single = weighted_chi_square_quantile(std::vector{3.0, 0.0}, probability) / 3;
     EXPECT_NEAR(std::erf(std::sqrt(single / 2)), probability, 1e-9);
     for (const int half : {1, 2, 25, 1000}) {
-      const double x = weighted_chi_square_quantile(std::vector(2 * half, 1e-30), probability);
+      const double x = weighted_chi_square_quantile(std::vector(2UL * half, 1e-30), probability);
       EXPECT_NEAR(even_chi_square_tail(half, x * 1e30), 1 - probability, 1e-9) << half;
     }
   }
