@@ -1,5 +1,9 @@
 """Ways in which a network's certificate could be false."""
 
+from collections import deque
+from dataclasses import make_dataclass
+from types import SimpleNamespace
+
 import mpmath
 import numpy as np
 import pytest
@@ -137,21 +141,93 @@ def test_batch_norm_without_statistics_is_refused():
         Posterior(on_tokens(nn.BatchNorm1d(8, track_running_stats=False)), coin_flips())
 
 
-@pytest.mark.parametrize("holder", ["buffer", "attribute", "array", "list"])
+@pytest.mark.parametrize("holder", ["buffer", "attribute", "array", "list", "nested"])
 def test_a_forward_pass_that_keeps_state_is_refused(holder):
     class Counts(Lookup):
         def __init__(self):
             super().__init__()
             self.register_buffer("buffer", torch.zeros(1), persistent=False)
             self.attribute, self.array, self.list = torch.zeros(1), np.zeros(1), [0]
+            self.nested = SimpleNamespace(bank=make_dataclass("Bank", ["queue"])(deque([0])))
 
         def forward(self, tokens):
-            getattr(self, holder)[0] += 1
+            (self.nested.bank.queue if holder == "nested" else getattr(self, holder))[0] += 1
             return super().forward(tokens)
 
     split = coin_flips()
     with pytest.raises(InputError, match=f"'{holder}.*has changed"):
         certify(Posterior(Counts(), split), split, passes=1)
+
+
+def test_a_layer_that_the_copy_shares_with_the_original_is_refused():
+    class Closure(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.table = nn.Embedding(ROWS, 2)
+            self.block = lambda tokens: self.table(tokens)
+
+        def forward(self, tokens):
+            return self.block(tokens)
+
+    hooked, adapter = Lookup(), nn.Linear(2, 2)
+    hooked.register_forward_hook(lambda _, __, outputs: adapter(outputs))
+    split = coin_flips()
+    for module in (Closure(), hooked):
+        for job in (certify, certify_draw):
+            with pytest.raises(InputError, match="through a lambda, a hook or a global"):
+                job(Posterior(module, split), split)
+        with pytest.raises(InputError, match="through a lambda, a hook or a global"):
+            fit(module, split)
+
+
+def test_a_loss_that_can_learn_is_refused():
+    split, centres = coin_flips(), nn.Linear(2, 2)
+    posterior = Posterior(Lookup(), split)
+
+    def loss(outputs, labels):
+        return centres(outputs).argmax(1) != labels
+
+    with pytest.raises(InputError, match="the loss has trainable parameters"):
+        certify(posterior, split, loss=loss)
+    centres.requires_grad_(False)
+    assert "The loss was fixed beforehand" in str(certify(posterior, split, loss=loss))
+
+
+@pytest.mark.parametrize("memory", [0, 1])
+def test_a_shipped_network_may_assign_attributes_but_not_remember(memory):
+    class Carries(Lookup):
+        hidden = 0
+
+        def forward(self, tokens):
+            self.hidden = memory * self.hidden + super().forward(tokens)
+            return nn.functional.dropout(self.hidden)
+
+    split = coin_flips()
+    posterior = Posterior(Carries(), split)
+    for job in (
+        lambda: certify_draw(posterior, split).certificate,
+        lambda: certify(posterior, split, method="hold-out"),
+    ):
+        if memory:
+            with pytest.raises(InputError, match="depends on its earlier calls"):
+                job()
+        else:
+            assert job().bound >= 0.5
+
+
+@pytest.mark.parametrize("kind", [float, np.atleast_1d])
+def test_loading_into_a_module_with_other_constants_is_refused(kind, tmp_path):
+    def with_threshold(value):
+        module = Lookup()
+        module.threshold = kind(value)
+        return module
+
+    posterior = Posterior(with_threshold(3), coin_flips())
+    posterior.save(tmp_path / "posterior")
+    assert Posterior.load(tmp_path / "posterior", with_threshold(3)).digest == posterior.digest
+    for other in (with_threshold(0), Lookup()):
+        with pytest.raises(InputError, match="'threshold' was"):
+            Posterior.load(tmp_path / "posterior", other)
 
 
 def test_n_counts_only_the_bounds_rows():

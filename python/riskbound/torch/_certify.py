@@ -19,6 +19,7 @@ from ._draws import Gaussian
 from ._losses import Loss, zero_one
 from ._posterior import FITTED_ON, Grid, Posterior, bound_settings
 from ._predictor import Predictor, place_for
+from ._probes import check_memoryless, check_self_contained, fixed_loss
 from ._split import Split, check_count
 from ._state import digest, fingerprints
 
@@ -70,6 +71,7 @@ class _Scoring:
         self.split._check_unchanged()
         self.posterior._check_prior()
         self.digest = self.posterior.digest
+        check_self_contained(self.posterior._prior, self.split.bound)
         self.device = self.posterior._grid_position.device
 
     def generator(self, purpose: str, device: torch.device) -> torch.Generator:
@@ -102,7 +104,7 @@ class _Scoring:
     def _losses_of(self, network: nn.Module, outputs: Tensor, labels: Tensor) -> NDArray[Any]:
         if not callable(self.loss):
             return _flat(zero_one(outputs, labels))
-        losses = self.loss(outputs, *place_for(network, [labels]))
+        losses = fixed_loss(self.loss, outputs, *place_for(network, [labels]))
         if losses.dim() == 0 or losses.numel() != len(labels):
             raise InputError(
                 f"the loss gave the shape {tuple(losses.shape)} for {len(labels)} examples. It "
@@ -182,6 +184,7 @@ def certify(
     with torch.no_grad():
         if str(method).replace("_", "-") == "hold-out":
             losses = scoring.losses(posterior._prior, {})
+            check_memoryless(posterior._prior, split.bound)
             return certify_losses(losses, delta=delta, tried=tried, lambda_=lambda_)
         scales = posterior._header.prior_scales
         settings = bound_settings(split.n, scales, method, delta, lambda_, tried)
@@ -229,5 +232,6 @@ def certify_draw(
         losses = scoring.losses(network, {})
         if fingerprints(network) != drawn:
             raise InputError("the drawn network changed while it was scored, so it has no one risk")
+        check_memoryless(network, split.bound)
         identity = {"network_sha256": digest(network)}
         return DrawnNetwork(network, scoring.issue(settings, laws, losses, identity, noise))

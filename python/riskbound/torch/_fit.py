@@ -13,6 +13,7 @@ from ._certify import progress_bar
 from ._losses import Loss, logits_and_classes, soft_error
 from ._posterior import PRIOR_SCALES, Grid, Posterior, bound_settings
 from ._predictor import outputs_of, place_for
+from ._probes import check_self_contained, forked_randomness
 from ._split import Rows, Split, check_count
 from ._state import copy_of
 
@@ -123,8 +124,8 @@ def fit(
             risk = ((loss(_checked(outputs), labels) - low) / (high - low)).mean()
         return posterior.objective(risk, method=method, delta=delta, lambda_=lambda_)
 
-    device = untrained._grid_position.device
-    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+    check_self_contained(untrained._prior, split.bound)
+    with forked_randomness(untrained._grid_position.device):
         torch.manual_seed(check_count("seed", seed, 0))
         posterior = untrained
         if check_count("prior_epochs", prior_epochs, 0) and len(split.prior) and _trainable(module):

@@ -16,7 +16,7 @@ from . import _storage
 from ._draws import Gaussian, WeightDraw
 from ._predictor import Predictor, call_with, place_for
 from ._split import Split
-from ._state import copy_of, digest_of, fingerprints, tensors_in
+from ._state import constants_in, copy_of, digest_of, fingerprints, tensors_in
 
 Grid = float | Sequence[float]
 
@@ -190,15 +190,16 @@ class Posterior(nn.Module):
     def save(self, path: FilePath) -> None:
         """Write the prior and the posterior as a safetensors file, atomically."""
         self._check_prior()
-        _storage.write(path, self._header, self._tensors(), self.digest)
+        _storage.write(path, self._header, self._tensors(), self.digest, constants_in(self._prior))
 
     @classmethod
     def load(cls, path: FilePath, module: nn.Module) -> "Posterior":
-        """Read a saved posterior, in evaluation mode. ``module`` gives only the architecture."""
+        """Read a saved posterior, in evaluation mode. ``module`` gives all but the tensors."""
         check_module(module)
-        header, tensors, digest = _storage.read(path)
+        header, tensors, digest, constants = _storage.read(path)
         prior = copy_of(module)
         _storage.fill(tensors_in(prior), tensors, "prior.", path)
+        _storage.check_constants(constants_in(prior), constants, path)
         posterior = cls.__new__(cls)
         nn.Module.__init__(posterior)
         if digest_of(tensors, header.to_json()) != digest:

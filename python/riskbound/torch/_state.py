@@ -1,9 +1,12 @@
 """Everything in a module that could carry what it has seen."""
 
 import copy
+import dataclasses
 import hashlib
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,7 +23,11 @@ def _members(value: Any) -> list[tuple[Any, Any]]:
         return registered + list(attributes.items())
     if isinstance(value, Mapping):
         return list(value.items())
-    return list(enumerate(value)) if isinstance(value, list | tuple | set) else []
+    if isinstance(value, SimpleNamespace):
+        return list(vars(value).items())
+    if dataclasses.is_dataclass(value):
+        return [(f.name, getattr(value, f.name, None)) for f in dataclasses.fields(value)]
+    return list(enumerate(value)) if isinstance(value, list | tuple | set | deque) else []
 
 
 def _leaves(value: Any, name: str, visited: set[int]) -> Iterator[tuple[str, Any]]:
@@ -34,7 +41,7 @@ def _leaves(value: Any, name: str, visited: set[int]) -> Iterator[tuple[str, Any
             yield from _leaves(member, f"{name}.{key}" if name else str(key), visited)
 
 
-def tensors_in(module: nn.Module) -> dict[str, Tensor]:
+def tensors_in(module: nn.Module | tuple[Any, ...]) -> dict[str, Tensor]:
     """Parameters, buffers and tensors that are plain attributes, each once."""
     return {name: leaf for name, leaf in _leaves(module, "", set()) if isinstance(leaf, Tensor)}
 
@@ -52,6 +59,17 @@ def _fingerprint(leaf: Any) -> str:
 def fingerprints(module: nn.Module) -> dict[str, str]:
     """Of every tensor, array, number and text that the module holds, by name."""
     return {name: _fingerprint(leaf) for name, leaf in _leaves(module, "", set())}
+
+
+def constants_in(module: nn.Module) -> dict[str, str]:
+    """The numbers and arrays that are no tensors, such as a threshold or a scaler's means."""
+    constants = {}
+    for name, leaf in _leaves(module, "", set()):
+        if isinstance(leaf, int | float | np.number) and not isinstance(leaf, bool):
+            constants[name] = repr(float(leaf))
+        elif isinstance(leaf, np.ndarray) and not leaf.dtype.hasobject:
+            constants[name] = f"an array with the digest {_fingerprint(leaf)}"
+    return constants
 
 
 def digest_of(tensors: Mapping[str, Tensor], context: str = "") -> str:

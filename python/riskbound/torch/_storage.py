@@ -28,8 +28,15 @@ class Header:
         return json.dumps(asdict(self))
 
 
-def write(path: FilePath, header: Header, tensors: Mapping[str, Tensor], digest: str) -> None:
+def write(
+    path: FilePath,
+    header: Header,
+    tensors: Mapping[str, Tensor],
+    digest: str,
+    constants: Mapping[str, str],
+) -> None:
     metadata = {"riskbound_posterior": _FORMAT, "header": header.to_json(), "sha256": digest}
+    metadata["constants"] = json.dumps(constants)
     copies = {
         name: t.detach().to_dense().to("cpu", memory_format=torch.contiguous_format, copy=True)
         for name, t in tensors.items()
@@ -37,8 +44,8 @@ def write(path: FilePath, header: Header, tensors: Mapping[str, Tensor], digest:
     _core.write_atomically(path, safetensors.torch.save(copies, metadata))
 
 
-def read(path: FilePath) -> tuple[Header, dict[str, Tensor], str]:
-    """The header, the tensors and the recorded digest."""
+def read(path: FilePath) -> tuple[Header, dict[str, Tensor], str, dict[str, str]]:
+    """The header, the tensors, the recorded digest and the module's constants."""
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
@@ -53,9 +60,19 @@ def read(path: FilePath) -> tuple[Header, dict[str, Tensor], str]:
     try:
         fields = json.loads(metadata["header"])
         lists = {key: tuple(fields.pop(key)) for key in ("random", "prior_scales")}
-        return Header(**fields | lists), tensors, metadata["sha256"]
+        constants = dict(json.loads(metadata.get("constants", "{}")))
+        return Header(**fields | lists), tensors, metadata["sha256"], constants
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged: its header cannot be read") from error
+
+
+def check_constants(own: Mapping[str, str], saved: Mapping[str, str], path: FilePath) -> None:
+    for name, there in saved.items():
+        if own.get(name) != there:
+            raise InputError(
+                f"{name!r} was {there} when {path} was saved, but is {own.get(name, 'absent')} in "
+                "the module. Only tensors are stored: set it as it was, or make it a buffer"
+            )
 
 
 def _describe(tensors: Mapping[str, Tensor], name: str) -> str:

@@ -51,13 +51,15 @@ std::vector<std::string> network_assumptions(const NetworkPlan& plan,
   std::vector<std::string> sentences{
       independence_assumption(plan.n),
       "The prior network, its preprocessing and its tuning never saw these examples.",
-      "The network is applied to each example alone, and keeps no state outside its module.",
+      "The network sees each example alone, remembers none, and has no state outside its module.",
       fmt::format("The split, the prior scales and the method were fixed beforehand, and {}.",
                   plan.tried == 1 ? "this is the only attempt"
                                   : "there were at most " + counted(plan.tried, "attempt"))};
   if (!loss.zero_one) {
-    sentences.push_back(fmt::format("The loss is from {} to {} on any example, seen or unseen.",
-                                    loss.low, loss.high));
+    sentences.push_back(
+        fmt::format("The loss was fixed beforehand, scores each example alone, and is from {} to "
+                    "{} on any example, seen or unseen.",
+                    loss.low, loss.high));
   }
   return sentences;
 }
