@@ -22,6 +22,7 @@ struct Votes {
   Block predictions{};
   Block labels{};  ///< One column.
   /// Out of bag, another way to say so: the predictions' shape, and not 0 where the voter trained.
+  /// No other prediction may then be missing.
   std::optional<Block> in_bag{};
 };
 

@@ -34,14 +34,22 @@ void add_vote_arrays(VoteState& self, const Array& predictions, const Array& lab
   run_released(threads, [&](const Execution& execution) { self.add(votes, first_row, execution); });
 }
 
+/// `outside_bag` is empty, or has each voter's count of the rows that must score it.
 void add_vote_frame(VoteState& self, const Frame& frame, const std::string& label,
-                    FirstRow first_row) {
+                    FirstRow first_row, const std::vector<std::uint64_t>& outside_bag) {
   run_released(1, [&](const Execution& execution) {
     const VoteFile file{.label = label, .out_of_bag = self.is_out_of_bag()};
     const VoteState batch = detail::read_votes(*frame.open(), file, execution).summary;
     if (batch.voters() != self.voters()) {
       detail::refuse("only {} can be read as voters. Rename the others",
                      detail::quote_list(batch.voters()));
+    }
+    for (std::size_t i = 0; i < outside_bag.size(); ++i) {
+      if (batch.scored(i, i) == outside_bag[i]) continue;
+      detail::refuse(
+          "column {}: a prediction is missing, though in_bag leaves its row to score this voter. "
+          "Fill it in, with any wrong label if it is unknown",
+          detail::quote(self.voters()[i]));
     }
     self.add_counts(batch.counts(), first_row, batch.rows());
   });
@@ -52,7 +60,7 @@ void bind_vote_summary(nb::module_& module) {
       .def(nb::init<std::vector<std::string>, bool>())
       .def("add", add_vote_arrays, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
            nb::arg())
-      .def("add_frame", add_vote_frame, nb::arg(), nb::arg(), nb::arg().none())
+      .def("add_frame", add_vote_frame, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("merge", &VoteState::merge)
       .def("copy", [](const VoteState& self) { return self; })
       .def("rows", &VoteState::rows)

@@ -95,7 +95,8 @@ class VoteSummary(Mergeable):
         if np.ndim(label) == 2 and np.shape(label)[1] == 1:
             label = np.asarray(label)[:, 0]
         frame = _tables.as_frame(dict(zip(voters, columns, strict=True)) | {name: label})
-        self._native.add_frame(frame, name, first_row)
+        outside_bag = [] if marks is None else (marks == 0).sum(0).tolist()
+        self._native.add_frame(frame, name, first_row, outside_bag)
 
     @staticmethod
     def _deserialize(state: bytes) -> "_core.VoteSummary":

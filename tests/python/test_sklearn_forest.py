@@ -13,6 +13,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -74,6 +75,16 @@ def test_frames_sparse_rows_gaps_and_rare_classes_are_taken():
         assert certify_forest(fitted, features, pd.Series(rare)).n == 800
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("copies", [0, 30])
+def test_oversampled_rows_get_a_note(form, copies):
+    rows = np.arange(800 + copies) % 800
+    data = form(X[rows]), Y[rows]
+    notes = certify_forest(RandomForestClassifier(**SMALL).fit(*data), *data).notes
+    repeats = [note.split(".")[0] for note in notes if "repeats" in note]
+    assert repeats == (["Exact repeats of another row: 30 of 830"] if copies else [])
+
+
 def test_a_later_fit_leaves_the_certified_vote_alone():
     fitted = RandomForestClassifier(**SMALL).fit(X, Y)
     result = certify_forest(fitted, X, Y)
@@ -111,6 +122,7 @@ class Resampling(RandomForestClassifier):
         (BaggingClassifier(DecisionTreeClassifier(class_weight="balanced")), "by their class"),
         (Resampling(**SMALL), "may resample by class"),
         (ExtraTreesClassifier(**SMALL), "every member trained on every row"),
+        (BaggingClassifier(FrozenEstimator(SVC().fit(X, CLASSES[:800]))), "is frozen"),
         (BaggingClassifier(SVC(), **SMALL), "rows outside its bag"),
         (make_pipeline(StandardScaler(), RandomForestClassifier(**SMALL)), "a pipeline"),
         (RandomForestRegressor(**SMALL), "is no RandomForestClassifier"),

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core import InputError
@@ -36,6 +37,8 @@ def check_blind_resampling(ensemble: Any) -> None:
             f"{HOLD_OUT}"
         )
     for name, value in ensemble.get_params().items():
+        if isinstance(value, FrozenEstimator):
+            raise InputError(f"{name} is frozen, so it was not fitted on a bag alone. {HOLD_OUT}")
         if name.endswith("class_weight") and value is not None:
             raise InputError(
                 f"{name}={value!r} weighs or resamples rows by their class, which voids an "

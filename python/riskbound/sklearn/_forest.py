@@ -143,6 +143,21 @@ def _check_held_out(members: _Members, X: Any, y: NDArray[Any]) -> None:
         raise InputError("X and y are the training data. Leave out held_out=True")
 
 
+def _repeat_notes(X: Any, y: NDArray[Any]) -> list[str]:
+    """A copy of a row in the bag is out of bag in name only."""
+    if isinstance(X, np.ndarray):
+        rows = (row.tobytes() for row in X)
+    else:
+        spans = map(slice, X.indptr[:-1], X.indptr[1:])
+        rows = (X.indices[span].tobytes() + X.data[span].tobytes() for span in spans)
+    repeats = len(y) - len(set(map(hash, zip(rows, y.tolist(), strict=True))))
+    note = (
+        f"Exact repeats of another row: {repeats:,} of {len(y):,}. If they are copies, as from "
+        "oversampling, the examples are not independent and the claim is void."
+    )
+    return [note] if repeats else []
+
+
 def certify_forest(
     ensemble: Any,
     X: Any,
@@ -187,4 +202,5 @@ def certify_forest(
             packed = bags[:, batch.start // 8 :]
             in_bag = np.unpackbits(packed, axis=1, count=batch.stop - batch.start).T
         summary.add(members.predict(X[batch]), labels[batch], in_bag=in_bag)
-    return ForestCertificate(_core.vote_summary(summary._native, settings, [_HARD_VOTE]), members)
+    notes = [*_repeat_notes(X, labels), _HARD_VOTE]
+    return ForestCertificate(_core.vote_summary(summary._native, settings, notes), members)

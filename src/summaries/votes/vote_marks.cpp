@@ -137,6 +137,14 @@ template <class T>
   return mark_portable(said, labels, scratch, out_of_bag, marks);
 }
 
+/// A voter that fails on a row which should score it must not be excused from that row.
+template <class T>
+std::size_t first_gap(const T* said, std::span<const Mark> scored) {
+  std::size_t cell = 0;
+  while (cell < scored.size() && !(std::isnan(said[cell]) && scored[cell] != 0)) ++cell;
+  return cell;
+}
+
 /// As far as they are valid.
 std::vector<double> leading_labels(const Block& block) {
   std::vector<double> labels(block.rows);
@@ -171,9 +179,12 @@ std::optional<std::size_t> mark_votes(const Votes& votes, bool out_of_bag, VoteM
     std::vector<std::optional<U>> typed(labels.size());
     std::ranges::transform(labels, typed.begin(), label_as<T>);
     std::vector<U> copy;
-    return (portable ? mark_portable<U>
-                     : mark_avx2<U>)(dense_rows(without_sign(data), predictions, copy), typed,
-                                     scratch, out_of_bag, marks);
+    const U* const said = dense_rows(without_sign(data), predictions, copy);
+    if constexpr (std::is_floating_point_v<U>) {
+      if (votes.in_bag)
+        typed.resize(std::min(typed.size(), first_gap(said, marks.scored) / predictions.columns));
+    }
+    return (portable ? mark_portable<U> : mark_avx2<U>)(said, typed, scratch, out_of_bag, marks);
   });
   return marked < predictions.rows ? std::optional(marked) : std::nullopt;
 }

@@ -63,8 +63,15 @@ void VoteState::refuse_row(const Votes& votes, std::size_t row, std::uint64_t nu
   if (std::isnan(value_at(votes.labels, row, 0))) {
     refuse("row {} (from 0): the label is missing (NaN). Fill it in", number);
   }
-  for (std::size_t c = 0; !is_out_of_bag() && c < voters_.size(); ++c) {
+  for (std::size_t c = 0; c < voters_.size(); ++c) {
     if (!std::isnan(value_at(votes.predictions, row, c))) continue;
+    if (votes.in_bag && value_at(*votes.in_bag, row, c) == 0) {
+      refuse(
+          "row {} (from 0), column {}: the prediction is missing, though in_bag leaves the row to "
+          "score this voter. Fill it in, with any wrong label if it is unknown",
+          number, quote(voters_[c]));
+    }
+    if (is_out_of_bag()) continue;
     refuse(
         "row {} (from 0), column {}: the prediction is missing (NaN). If that means that the voter "
         "trained on the row, give --out-of-bag. Otherwise fill it in",
