@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <span>
+
 #include "summaries/stored_form.hpp"
 #include "summaries/summary_state.hpp"
 #include "support/sha256.hpp"
@@ -6,6 +9,18 @@ namespace riskbound::detail {
 namespace {
 
 constexpr StoredForm loss_form{"riskbound loss summary", 1};
+
+/// Whether that many rows could have given the counts. A checksum is no proof of that.
+bool could_come_from(const LossCounts& counts, std::uint64_t rows) {
+  const auto is_count = [&](std::uint64_t count) { return count <= rows; };
+  const auto is_tally = [&](const Tally& tally) { return tally.sum <= Wide{rows} * fixed_one; };
+  return std::ranges::all_of(counts.errors, is_count) &&
+         std::ranges::equal(counts.errors_beyond_baseline,
+                            std::span(counts.errors).first(counts.errors_beyond_baseline.size()),
+                            std::less_equal()) &&
+         std::ranges::all_of(counts.losses, is_tally) &&
+         std::ranges::all_of(counts.differences, is_tally);
+}
 
 }  // namespace
 
@@ -51,6 +66,7 @@ SummaryState SummaryState::deserialize(std::string_view bytes) {
   LossCounts::for_each([&]<class Count>(Count& count) { count = in.integer<Count>(); },
                        state.counts_);
   state.rows_ = StoredForm::read_rows(in, rows, state.row_limit());
+  if (!could_come_from(state.counts_, rows)) refuse("the stored summary is damaged");
   return state;
 }
 

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "support/sha256.hpp"
 #include "testing/files.hpp"
 #include "testing/losses.hpp"
 
@@ -77,6 +78,16 @@ TEST(Summary, DamagedBytesAreRefused) {
     EXPECT_THROW(static_cast<void>(LossSummary::deserialize(flipped)), InputError) << i;
     EXPECT_THROW(static_cast<void>(LossSummary::deserialize(bytes.substr(0, i))), InputError) << i;
   }
+}
+
+TEST(Summary, MoreErrorsThanRowsAreRefusedDespiteTheChecksum) {
+  std::string body = summary_of({{0, 1, 1}}, declared_zero_one).serialize();
+  body.resize(body.size() - 64);
+  char& errors = body[body.size() - 24];  // The one run of rows follows it.
+  ASSERT_EQ(errors, 2);
+  errors = 4;
+  EXPECT_THAT(refusal([&] { return LossSummary::deserialize(body + detail::sha256(body)); }),
+              HasSubstr("damaged"));
 }
 
 }  // namespace
