@@ -13,7 +13,7 @@ from ._command import cmake_prefix
 from ._core import InputError
 from ._core import version as __version__
 from ._diagnostics import Diagnostic, equicontinuity, replace_one_stability
-from ._fit import Fit, fit
+from ._fit import FitCertificate, fit
 from ._infer import infer
 from ._infer_loss import infer_loss
 from ._inference import Inference
@@ -30,7 +30,7 @@ __all__ = [
     "Audit",
     "Certificate",
     "Diagnostic",
-    "Fit",
+    "FitCertificate",
     "Inference",
     "InputError",
     "LinearModel",

@@ -13,7 +13,7 @@ from ._linear_model import LinearModel
 from ._summary import thread_count
 
 
-class Fit(Certificate):
+class FitCertificate(Certificate):
     """A certificate, with the model that it is about."""
 
     @property
@@ -66,7 +66,7 @@ def fit(
     header: bool | None = None,
     skip_lines: int = 0,
     threads: int | None = None,
-) -> Fit:
+) -> FitCertificate:
     """Train a linear model, and bound its true risk from the same rows.
 
     The rows must be independent draws from the data that you will meet. The features and every
@@ -121,11 +121,11 @@ def fit(
     if isinstance(data, str | os.PathLike):
         if y is not None:
             raise _core.InputError("a file holds its own target. Name that column with target=")
-        return Fit(_core.fit_file(data, settings | roles, thread_count(threads)))
+        return FitCertificate(_core.fit_file(data, settings | roles, thread_count(threads)))
     if y is not None and target is not None:
         raise _core.InputError("give either y or target=, not both")
     table, column, roles = _features.prepare(data, y, roles)
-    return Fit(_core.fit_table(table, column, settings | roles, thread_count(threads)))
+    return FitCertificate(_core.fit_table(table, column, settings | roles, thread_count(threads)))
 
 
 def verify_fit(certificate: Certificate, data: Any, threads: int) -> _core.Verification:
