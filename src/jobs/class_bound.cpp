@@ -159,6 +159,7 @@ Claim excess_claim(const Claim& risk, const BoundOptions& options, Interval mean
                 .subject = "its excess over the best of the class",
                 .theorem = "excess-over-class",
                 .inputs = {{"n", options.n},
+                           {"tried", options.tried},
                            {"premise", risk.unit_bound},
                            {"least_empirical", std::max(least, 0.0)}},
                 .delta = delta,
@@ -244,7 +245,9 @@ Certificate class_bound(const std::string& method, const BoundOptions& options) 
            ? "The loss is 0 or 1 on any example."
            : fmt::format("The loss is from 0 to {} on any example.", top),
        fmt::format("The {} and the method were fixed without seeing these examples.",
-                   method == "stability" ? "algorithm" : "class")});
+                   method == "stability" ? "algorithm"
+                   : method == "net"     ? "class, its cover"
+                                         : "class")});
   if (known.excess) {
     contents.claims.push_back(excess_claim(risk, options, mean, share));
     contents.assumptions.push_back(

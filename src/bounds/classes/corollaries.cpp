@@ -7,8 +7,8 @@
 namespace riskbound::detail {
 namespace {
 
-/// No member of the class has a mean loss under "least_empirical". The best member is fixed, so
-/// its lower bound pays for no union.
+/// No member of the class has a mean loss under "least_empirical". The best member of each class is
+/// fixed, so its lower bound pays only for a union over the classes that were "tried".
 double excess_over_class(const Record& inputs, double delta) {
   const double budget = divide_up(level_of(inputs, delta).hi, examples_of(inputs));
   const double best_risk = kl_inverse_lower(inputs.number("least_empirical", 0, 1), budget);

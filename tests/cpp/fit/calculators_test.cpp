@@ -136,6 +136,20 @@ TEST(ClassCalculators, ExcessRiskSharesDeltaAndSubtractsTheBestMembersLowerBound
   expect_just_above(certificate.bound_on("excess_risk").value_or(0), upper - lower);
 }
 
+// Each class is a predictor of risk 0.59 and its opposite. Among so many, some predictor errs on
+// just half of the examples, and so ties for the best of its class with an excess risk of 0.18.
+TEST(ClassCalculators, ExcessRiskPaysForTheChoiceOfTheClassOnBothSides) {
+  const Certificate certificate =
+      bound("net", {.n = 1000,
+                    .errors = 500,
+                    .tried = 1'000'000'000'000,
+                    .of_class = {.covering = 2, .modulus = 0, .excess = true}});
+  const double excess = certificate.bound_on("excess_risk").value_or(0);
+  EXPECT_GT(excess, 0.18);
+  const Exact lower = 1 - exact_kl_inverse(0.5, (level + log(Exact(2e12))) / 1000);
+  expect_just_above(excess, certificate.bound() - lower);
+}
+
 TEST(ClassCalculators, SayWhatIsMissingOrOfNoUse) {
   const auto message = [](const char* method, const ClassOptions& known) {
     return refusal([&] { return bound(method, {.n = 10, .empirical = 0.1, .of_class = known}); });
