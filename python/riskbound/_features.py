@@ -73,12 +73,18 @@ def prepare(
 ) -> tuple[_core.Frame | NDArray[Any], _core.Frame, dict[str, Any]]:
     """The features, the target, and the roles with what the table says of itself added."""
     _check_dense(data)
+    if isinstance(y, str):
+        raise _core.InputError(f"y holds the values to predict. For a column, give target={y!r}")
     if y is None:
         if not roles["target"]:
             raise _core.InputError("give y, or name the table's column to predict with target=")
         data, y = _split_off(data, roles["target"])
         if roles["target"] in roles["features"]:
             raise _core.InputError(f"{roles['target']!r} is the target, so it cannot be a feature")
+        roles = roles | {
+            role: [name for name in roles[role] if name != roles["target"]]
+            for role in ("ignore", "categorical")
+        }
     columns = _tables.named_columns(data)
     if columns is None and (roles["features"] or roles["ignore"] or roles["categorical"]):
         raise _core.InputError(

@@ -10,11 +10,21 @@ from . import _core, _features, _tables
 from ._certificate import Certificate
 from ._features import Names
 from ._linear_model import LinearModel
+from ._result import FilePath
 from ._summary import thread_count
 
 
 class FitCertificate(Certificate):
     """A certificate, with the model that it is about."""
+
+    @staticmethod
+    def load(path: FilePath) -> "FitCertificate":
+        """Read a saved certificate from ``fit``. That checks no claim: ``verify`` does."""
+        return FitCertificate(_core.Certificate.load(path))
+
+    @staticmethod
+    def from_json(text: str) -> "FitCertificate":
+        return FitCertificate(_core.Certificate.from_json(text))
 
     @property
     def model(self) -> LinearModel:

@@ -112,7 +112,8 @@ std::string number_text(const Block& block, std::size_t row, std::size_t column)
 }
 
 std::string to_csv_text(std::string_view text) {
-  const bool guarded = looks_like_formula(text) && !parse_plain(text);
+  const bool guarded =
+      looks_like_formula(text) && !parse_plain(text.substr(text[0] == '+' ? 1 : 0));
   std::string cell = guarded ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   const bool needs_quotes = text.find_first_of(",;|\t\"\r\n") != std::string_view::npos;

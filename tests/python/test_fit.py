@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import sys
 
@@ -69,6 +70,11 @@ def test_spam_with_defaults(command, shared):
 def test_fashion_footwear(root, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path, str(root / "examples")])
     import fashion_mnist
+
+    if not fashion_mnist.DIRECTORY.exists():
+        if "CI" in os.environ:
+            pytest.fail("CI must have Debian's dataset-fashion-mnist")
+        pytest.skip("Debian's dataset-fashion-mnist is absent")
 
     def footwear(part):
         images, classes = fashion_mnist.load(part)
@@ -209,6 +215,8 @@ def test_results_pickle_and_the_first_formats_still_open(root, tumours, frame):
     assert riskbound.verify(fixtures / "fit-1.json", tumours)
     model = riskbound.LinearModel.load(fixtures / "model-1.json")
     assert model == riskbound.LinearModel.load(fixtures / "fit-1.json")
+    loaded = riskbound.FitCertificate.load(fixtures / "fit-1.json")
+    assert model == loaded.model == riskbound.FitCertificate.from_json(loaded.to_json()).model
     assert (model.predict(tumours) != frame["diagnosis"]).sum() == 38
     result = riskbound.fit(frame, target="diagnosis")
     assert pickle.loads(pickle.dumps(result)).model == pickle.loads(pickle.dumps(result.model))
@@ -239,3 +247,49 @@ def test_a_table_with_no_header_is_predicted_with_or_without_its_target(arrays, 
 def test_named_features_take_their_scales_in_the_order_given(frame):
     result = riskbound.fit(frame, target="diagnosis", features=["area", "radius"], scale=[300, 4])
     assert [(c["name"], c["scale"]) for c in result.model.columns] == [("area", 300), ("radius", 4)]
+
+
+@pytest.fixture
+def sorted_coin_flips():
+    random = np.random.default_rng(3)
+    return pd.DataFrame({"x": random.normal(size=600), "y": np.sort(random.integers(2, size=600))})
+
+
+@pytest.mark.parametrize("name", ["index", "ID", "Unnamed: 0"])
+def test_row_numbers_do_not_give_a_sorted_target_away(sorted_coin_flips, tmp_path, name):
+    table = sorted_coin_flips.assign(**{name: range(600)})
+    table.to_csv(tmp_path / "table.csv")
+    for data in (table, tmp_path / "table.csv"):
+        result = riskbound.fit(data, target="y", method="vc")
+        assert result.bound > 0.5 and f"'{name}' was taken to name the rows" in str(result)
+        assert riskbound.verify(result, data)
+    assert len(riskbound.fit(table, target="y", features=["x", name]).model.columns) == 2
+    assert "name the rows" not in str(riskbound.fit(table, target="y", ignore=name))
+
+
+def test_row_numbers_under_any_other_name_get_a_note(sorted_coin_flips):
+    table = sorted_coin_flips.assign(patient=range(1000, 2800, 3))
+    assert "'patient' rises with every row" in str(riskbound.fit(table, target="y"))
+    assert "1 (from 0) rises" in str(riskbound.fit(table[["x", "patient"]].values, table["y"]))
+    assert "rises" not in str(riskbound.fit(sorted_coin_flips.sort_values("x"), target="y"))
+
+
+def test_levels_are_the_same_with_decimal_commas(tmp_path):
+    table = pd.DataFrame({"dose": [0.5, 1.5, 2.5] * 20, "y": ["a", "b", "a"] * 20})
+    table.to_csv(tmp_path / "table.csv", sep=";", decimal=",")
+    result = riskbound.fit(table, target="y", method="vc", categorical="dose")
+    assert result.predict(tmp_path / "table.csv").tolist() == table["y"].tolist()
+
+
+def test_a_label_with_a_plus_sign_is_written_as_a_number(command, tmp_path):
+    table, model = tmp_path / "table.csv", tmp_path / "model.json"
+    table.write_text("x,y\n" + "2,+1\n-2,-1\n" * 20)
+    command.json("fit", table, "--target", "y", "--method", "vc", "--save", model)
+    assert command.run("predict", model, table).stdout.startswith("prediction,score\n+1,")
+
+
+def test_the_target_may_be_listed_as_it_may_for_a_file_but_is_not_named_by_y(frame):
+    listed = riskbound.fit(frame, target="diagnosis", ignore="diagnosis", categorical="diagnosis")
+    assert listed == riskbound.fit(frame, target="diagnosis")
+    with pytest.raises(riskbound.InputError, match="give target='diagnosis'"):
+        riskbound.fit(frame, "diagnosis")

@@ -21,6 +21,15 @@ bool is_number_like(std::string_view cell, DecimalMark mark) {
          (cell.ends_with('%') && parse_number(trimmed(cell.substr(0, cell.size() - 1)), mark));
 }
 
+/// A level is the same whichever decimal mark its file has.
+std::string level_key(std::string_view cell, DecimalMark mark) {
+  std::string key = canonical_label(cell, mark);
+  if (mark == DecimalMark::comma && key.find('.') == std::string::npos && parse_number(key, mark)) {
+    std::ranges::replace(key, ',', '.');
+  }
+  return key;
+}
+
 /// Turns one column's cells into numbers, or into indices of levels.
 class ColumnDecoder {
  public:
@@ -73,7 +82,7 @@ class ColumnDecoder {
 
   double level_of(std::string_view cell, std::size_t row) {
     const DecimalMark mark = reader_->decimal_mark();
-    const std::string key = canonical_label(cell, mark);
+    const std::string key = level_key(cell, mark);
     const auto [entry, is_new] = indices_.try_emplace(key, levels_.size());
     if (!is_new) return static_cast<double>(entry->second);
     if (column_.kind == Kind::either && is_number_like(cell, mark)) refuse_mixture(cell);
@@ -120,6 +129,21 @@ class ColumnDecoder {
 
 }  // namespace
 
+std::vector<std::size_t> row_name_columns(const TableReader& reader, const FitFile& roles,
+                                          std::optional<std::size_t> target) {
+  std::vector<std::size_t> found;
+  for (std::size_t c = 0; roles.features.empty() && c < reader.columns().size(); ++c) {
+    const std::string& name = reader.columns()[c];
+    if (is_any_of(name, {"id", "index"}) || name.starts_with("Unnamed: 0")) found.push_back(c);
+  }
+  for (const std::string& name : roles.ignore) std::erase(found, reader.column(name, "--ignore"));
+  for (const std::string& name : roles.categorical) {
+    std::erase(found, reader.column(name, "--categorical"));
+  }
+  if (target) std::erase(found, *target);
+  return found;
+}
+
 std::vector<ColumnToRead> feature_columns(const TableReader& reader, const FitFile& roles,
                                           std::optional<std::size_t> target) {
   const std::size_t width = reader.columns().size();
@@ -133,6 +157,7 @@ std::vector<ColumnToRead> feature_columns(const TableReader& reader, const FitFi
   }
   std::vector<bool> is_spent(width);
   for (const std::string& name : roles.ignore) is_spent[reader.column(name, "--ignore")] = true;
+  for (const std::size_t c : row_name_columns(reader, roles, target)) is_spent[c] = true;
   if (target) is_spent[*target] = true;
   std::vector<Kind> kinds(width, Kind::either);
   for (const std::string& name : roles.categorical) {

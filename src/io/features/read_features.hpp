@@ -43,7 +43,13 @@ struct HeldFeatures {
   [[nodiscard]] FitTarget fit_target() const { return {targets, target.levels, target.name}; }
 };
 
-/// The features that `roles` names or, by default, every column but the target and an index.
+/// The columns that `roles` says nothing of, and whose names say that they name the rows. In a
+/// table that is sorted by its target, a row's number would give the target away.
+[[nodiscard]] std::vector<std::size_t> row_name_columns(const TableReader& reader,
+                                                        const FitFile& roles,
+                                                        std::optional<std::size_t> target);
+
+/// The features that `roles` names or, by default, every column but the target, an index and those.
 [[nodiscard]] std::vector<ColumnToRead> feature_columns(const TableReader& reader,
                                                         const FitFile& roles,
                                                         std::optional<std::size_t> target);

@@ -6,6 +6,7 @@
 #include "jobs/fit/options.hpp"
 #include "jobs/fit/targets.hpp"
 #include "learn/linear/random.hpp"
+#include "support/blocks.hpp"
 #include "support/refuse.hpp"
 #include "support/text.hpp"
 
@@ -66,6 +67,45 @@ learn::Encoding encoding_for(const FeatureTable& features, const FitOptions& opt
   return encoding;
 }
 
+std::vector<std::size_t> rising_columns(const FeatureTable& features) {
+  constexpr std::size_t beyond_chance = 20;
+  const Block& values = features.values;
+  std::vector<std::size_t> found;
+  for (std::size_t c = 0; values.rows >= beyond_chance && c < values.columns; ++c) {
+    bool rises = features.columns.empty() || features.columns[c].levels.empty();
+    for (std::size_t row = 1; rises && row < values.rows; ++row) {
+      const double value = value_at(values, row, c);
+      rises = value > value_at(values, row - 1, c) && value == std::floor(value);
+    }
+    if (rises) found.push_back(c);
+  }
+  return found;
+}
+
+/// With no split, a bound that ignores the number of weights takes each possible text to have its
+/// own. The one weight that all unseen levels share can stand for theirs only if it is 0.
+void check_unseen_levels(const learn::ModelData& model) {
+  std::size_t entry = model.encoding.scale.size();
+  for (const FeatureColumn& column : model.encoding.columns) {
+    if (column.levels.empty()) continue;
+    entry += column.levels.size();
+    if (entry < model.weights.size() && model.weights[entry++] != 0) {
+      refuse("the model gives weight to levels of {} that no row shows", quote(column.name));
+    }
+  }
+}
+
+std::vector<std::string> notes_with_row_names(std::vector<std::string> notes,
+                                              const TableReader& reader, const FitFile& roles,
+                                              std::optional<std::size_t> target) {
+  for (const std::size_t c : row_name_columns(reader, roles, target)) {
+    notes.push_back(fmt::format(
+        "The column {} was taken to name the rows. If it is a feature, list it in --features.",
+        quote(reader.columns()[c])));
+  }
+  return notes;
+}
+
 }  // namespace
 
 Problem::Problem(const FeatureTable& features, const FitTarget& target, const FitOptions& options,
@@ -86,6 +126,7 @@ Problem::Problem(const FeatureTable& features, const FitTarget& target, const Fi
                 .labels = targets.labels,
                 .range = options.range};
   sample_.emplace(untrained_.encoding, features, targets.values, order, execution);
+  row_counters_ = rising_columns(features);
 }
 
 learn::Task Problem::task(const FitOptions& options, const Execution& execution) const {
@@ -104,6 +145,7 @@ learn::Task Problem::task(const FitOptions& options, const Execution& execution)
 learn::ModelData Problem::model(const learn::Choice& choice) const {
   learn::ModelData model = untrained_;
   model.weights = choice.weights;
+  if (split_rows_ == 0) check_unseen_levels(model);
   if (choice.parameters.find("spread") != nullptr)
     model.spread = choice.parameters.number("spread");
   return model;
@@ -122,20 +164,22 @@ FitSource read_fit_file(const FitFile& file, const FitOptions& options,
   return {.held = std::move(held),
           .settings = to_settings(file),
           .file = Record{{"name", file.path.filename().string()}, {"sha256", reader->digest()}},
-          .notes = reader->notes()};
+          .notes = notes_with_row_names(reader->notes(), *reader, file, target)};
 }
 
 FitSource read_fit_tables(TableReader* features, TableReader& target, const FitFile& roles,
                           const FitOptions& options, const Execution& execution) {
   HeldFeatures held;
+  std::vector<std::string> notes;
   if (features != nullptr) {
+    notes = notes_with_row_names({}, *features, roles, {});
     held = read_features(*features, feature_columns(*features, roles, {}), {}, {}, execution);
     if (!features->has_header()) held.forget_names();
   }
   HeldFeatures column = read_features(target, {}, 0, options.range, execution);
   held.target = {roles.target, std::move(column.target.levels)};
   held.targets = std::move(column.targets);
-  return {.held = std::move(held), .settings = to_settings(roles)};
+  return {.held = std::move(held), .settings = to_settings(roles), .notes = std::move(notes)};
 }
 
 }  // namespace riskbound::detail

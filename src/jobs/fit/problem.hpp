@@ -24,11 +24,14 @@ class Problem {
   [[nodiscard]] const learn::Encoding& encoding() const { return untrained_.encoding; }
   [[nodiscard]] const std::vector<std::string>& labels() const { return untrained_.labels; }
   [[nodiscard]] std::size_t clipped_rows() const { return sample_->clipped(); }
+  /// The columns of whole numbers that rise from each row to the next.
+  [[nodiscard]] const std::vector<std::size_t>& row_counters() const { return row_counters_; }
 
  private:
   learn::ModelData untrained_;
   std::size_t split_rows_ = 0;
   std::optional<learn::Sample> sample_;
+  std::vector<std::size_t> row_counters_;
 };
 
 /// A table for `fit`, and what its certificate records of where it came from.

@@ -78,6 +78,13 @@ std::vector<std::string> fit_notes(const Problem& problem, const learn::Task& ta
         fmt::format("The column {} is text with {}. If it is no feature, give --ignore.",
                     quote(column.name), counted(column.levels.size(), "level")));
   }
+  for (const std::size_t c : problem.row_counters()) {
+    const std::string& name = problem.encoding().columns[c].name;
+    notes.push_back(fmt::format(
+        "The column {} rises with every row. If it numbers the rows, the bound is void: leave it "
+        "out, as by --ignore.",
+        name.empty() ? fmt::format("{} (from 0)", c) : quote(name)));
+  }
   if (problem.clipped_rows() > 0) {
     notes.push_back(fmt::format(
         "The model shortens scaled rows to the --feature-norm, {:.4g}. Here that changed {}.",

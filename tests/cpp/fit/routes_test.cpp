@@ -271,6 +271,20 @@ TEST(VerifyFit, PassesOnTheRowsAndFailsOnOthersOrForAForgery) {
               HasSubstr("not on the grid"));
 }
 
+// Such a weight is cheap in the norm and acts on no row, yet it can turn every new level's label.
+TEST(VerifyFit, RefusesAWeightOnLevelsThatNoRowShows) {
+  const Table table{1, {0, 1, 0, 1}, {-1, 1, -1, 1}};
+  const FeatureTable features{table.features().values, {{"colour", {"blue", "red"}}}};
+  const Certificate certificate = fit(features, {table.y}, {.method = "rademacher"});
+  EXPECT_TRUE(verify(certificate, features, {table.y}).valid());
+  const Certificate weighted = forged(certificate, [&](detail::Contents& contents) {
+    detail::learn::ModelData model = model_of(certificate).data();
+    model.weights[2] = 1e-20;
+    contents.details.set("model", to_record(model));
+  });
+  EXPECT_THAT(verify(weighted, features, {table.y}).to_text(), HasSubstr("that no row shows"));
+}
+
 TEST(VerifyFit, StabilityChargesForWeightsThatAreNotTheMinimiser) {
   const Table table = small_clouds();
   const Certificate certificate = table.fit({.method = "stability", .penalty = {1}, .margin = {1}});
