@@ -88,8 +88,9 @@ void check_unseen_levels(const learn::ModelData& model) {
   std::size_t entry = model.encoding.scale.size();
   for (const FeatureColumn& column : model.encoding.columns) {
     if (column.levels.empty()) continue;
-    entry += column.levels.size();
-    if (entry < model.weights.size() && model.weights[entry++] != 0) {
+    const std::size_t other = entry + column.levels.size();
+    entry = other + 1;
+    if (other < model.weights.size() && model.weights[other] != 0) {
       refuse("the model gives weight to levels of {} that no row shows", quote(column.name));
     }
   }
