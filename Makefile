@@ -60,6 +60,7 @@ lint:
 	scripts/lint
 
 bench: all python
+	@scripts/install-packages bench
 	$(PIP) -r bench/requirements.txt
 	.venv/bin/python bench/run.py $(ONLY)
 

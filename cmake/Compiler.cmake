@@ -17,6 +17,8 @@ endif()
 
 if(RISKBOUND_SANITIZE)
   add_compile_options(-fsanitize=${RISKBOUND_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  # g++'s manual warns that sanitizers cause false reports of this kind.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${RISKBOUND_SANITIZE})
 endif()

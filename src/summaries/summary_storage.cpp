@@ -13,13 +13,16 @@ constexpr StoredForm loss_form{"riskbound loss summary", 1};
 /// Whether that many rows could have given the counts. A checksum is no proof of that.
 bool could_come_from(const LossCounts& counts, std::uint64_t rows) {
   const auto is_count = [&](std::uint64_t count) { return count <= rows; };
-  const auto is_tally = [&](const Tally& tally) { return tally.sum <= Wide{rows} * fixed_one; };
+  const auto is_tally = [&](const Tally& tally) {
+    return tally.sum <= Wide{rows} * fixed_one && tally.squares <= Wide{rows} << 64U;
+  };
   return std::ranges::all_of(counts.errors, is_count) &&
          std::ranges::equal(counts.errors_beyond_baseline,
                             std::span(counts.errors).first(counts.errors_beyond_baseline.size()),
                             std::less_equal()) &&
          std::ranges::all_of(counts.losses, is_tally) &&
-         std::ranges::all_of(counts.differences, is_tally);
+         std::ranges::all_of(counts.differences, is_tally) &&
+         std::ranges::all_of(counts.centre_differences, is_tally);
 }
 
 }  // namespace
