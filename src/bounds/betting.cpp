@@ -3,10 +3,7 @@
 
 #include <array>
 #include <numeric>
-#include <utility>
 #include <vector>
-
-#include <boost/math/tools/roots.hpp>
 
 #include "bounds/theorem.hpp"
 #include "kernels/log_growth.hpp"
@@ -42,19 +39,14 @@ class Mixture {
   [[nodiscard]] double upper_bound() const {
     const double mean =
         std::inner_product(points_.begin(), points_.end(), weights_.begin(), 0.0) / n_;
-    const double top = next_down(1);
-    if (!(mean < top && level_ < infinity)) return 1;
+    if (!(mean < 1 && level_ < infinity)) return 1;
     double variance = 0;
     for (std::size_t i = 0; i < points_.size(); ++i) {
       variance += weights_[i] * (points_[i] - mean) * (points_[i] - mean) / n_;
     }
     const double budget = (level_ + 1.5) / n_;
     const double guess = std::min(mean + std::sqrt(2 * variance * budget) + budget, (mean + 1) / 2);
-    constexpr int bits = 44;
-    std::uintmax_t iterations = 200;
-    const double root = boost::math::tools::newton_raphson_iterate(
-        [this](double x) { return margin(x); }, guess, mean, top, bits, iterations);
-    return step_outward([this](double x) { return refutes(x); }, root * (1 + 0x1p-44));
+    return newton_accepted([this](double x) { return margin(x); }, mean, guess);
   }
 
  private:
@@ -72,7 +64,7 @@ class Mixture {
   }
 
   /// A lower bound on ln(wealth) - level at that mean, and its slope.
-  [[nodiscard]] std::pair<double, double> margin(double mean) const {
+  [[nodiscard]] Tangent margin(double mean) const {
     // A gain rounds four times; as it is above -8/9, that moves its logarithm by under 15
     // roundings. The weight adds one, the sum one for each point, and this estimate's own error a
     // few.

@@ -81,11 +81,14 @@ bool is_above_binomial_inverse(double n, double k, double level, double p) {
 
 double binomial_inverse_upper(double n, double k, double level) {
   if (!(k < n && level < infinity)) return 1;
-  // Chernoff's bound lies above the root. The median puts k/n below it if the level is over ln 2.
-  const double above = kl_inverse_upper(divide_up(k, n), divide_up(level, n));
-  const double below = level > 0.7 ? k / n : 0;
-  return least_accepted([&](double p) { return -log_binomial_tail(n, k, p).hi - level; }, below,
-                        above);
+  const double log_peak = k == 0 ? 0 : log_mass_at_mean(n, k).middle();
+  const auto tangent = [&](double p) {
+    const double log_tail = log_binomial_tail(n, k, p).hi;
+    const double log_mass = log_peak - n * binary_kl(k / n, p).middle();
+    return Tangent{-log_tail - level, (n - k) / (1 - p) * std::exp(log_mass - log_tail)};
+  };
+  // Chernoff's bound lies above the root, and the margin is convex, so the steps stay above it.
+  return newton_accepted(tangent, 0, kl_inverse_upper(divide_up(k, n), divide_up(level, n)));
 }
 
 double binomial_inverse_lower(double n, double k, double level) {

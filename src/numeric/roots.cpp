@@ -30,6 +30,21 @@ double least_accepted(const std::function<double(double)>& margin, double low, d
   return accepted;
 }
 
+double newton_accepted(const std::function<Tangent(double)>& tangent, double low, double guess) {
+  double high = 1;  // Accepted, or 1.
+  double x = std::min(guess, next_down(1));
+  for (int step = 0; step < 200 && low < x && x < high; ++step) {
+    const auto [margin, slope] = tangent(x);
+    (margin >= 0 ? high : low) = x;
+    const double root = x - margin / slope;
+    if (margin >= 0 && x - root <= 0x1p-44 * x) break;
+    // Aiming just above the root, the last step is accepted at once.
+    const double aim = root * (1 + 0x1p-46);
+    x = low < aim && aim < high ? aim : low / 2 + high / 2;
+  }
+  return high;
+}
+
 double step_outward(const std::function<bool(double)>& accepts, double proposal) {
   double step = next_up(proposal) - proposal;
   while (proposal < 1) {

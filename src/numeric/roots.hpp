@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 
 namespace riskbound::detail {
 
@@ -9,6 +10,13 @@ namespace riskbound::detail {
 /// the margin was seen to be non-negative, or else 1.
 [[nodiscard]] double least_accepted(const std::function<double(double)>& margin, double low,
                                     double high);
+
+/// A margin as above, and roughly its slope.
+using Tangent = std::pair<double, double>;
+
+/// The same search on [low, 1], by Newton's method from `guess`.
+[[nodiscard]] double newton_accepted(const std::function<Tangent(double)>& tangent, double low,
+                                     double guess);
 
 /// Steps up from `proposal`, in growing steps, until `accepts` agrees or 1 is reached.
 [[nodiscard]] double step_outward(const std::function<bool(double)>& accepts, double proposal);

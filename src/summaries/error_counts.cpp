@@ -21,6 +21,27 @@ bool to_errors(const T* values, std::ptrdiff_t stride, std::size_t count, std::u
   return stray == 0;
 }
 
+/// The same for adjacent values. Asking for memory early doubles the rate at which it arrives.
+template <class T>
+bool adjacent_to_errors(const T* values, std::size_t count, std::uint8_t flip,
+                        std::uint8_t* errors) {
+  constexpr std::size_t line_bytes = 64;
+  constexpr std::size_t piece = 1024 / sizeof(T);
+  constexpr std::size_t bytes_ahead = 8192;
+  bool admitted = true;
+  for (std::size_t first = 0; first < count; first += piece) {
+    const std::size_t length = std::min(piece, count - first);
+    // As an integer, since the address may lie past the array, where a prefetch does nothing.
+    const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(values + first) + bytes_ahead;
+    for (std::size_t byte = 0; byte < length * sizeof(T); byte += line_bytes) {
+      __builtin_prefetch(reinterpret_cast<const void*>(later + byte), 0,
+                         2);  // NOLINT(*-int-to-ptr)
+    }
+    admitted &= to_errors(values + first, 1, length, flip, errors + first);
+  }
+  return admitted;
+}
+
 /// Reads runs of a block's values, of any type, as a byte for each error.
 struct ErrorReader {
   const Block& block;
@@ -33,7 +54,7 @@ struct ErrorReader {
     return visit_elements(block, [&](const auto* data) {
       const auto* const values = data + offset_of(block, row, column);
       if (stride != 1) return to_errors(values, stride, count, flip, errors);
-      return vectorised(set, [&] { return to_errors(values, 1, count, flip, errors); });
+      return vectorised(set, [&] { return adjacent_to_errors(values, count, flip, errors); });
     });
   }
 };

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "kernels/dispatch.hpp"
 #include "summaries/plain_counts.hpp"
@@ -33,7 +35,7 @@ class PendingTallies {
       places[i] = coarse >> Tally::weight_bits;
       increments[i] = one_loss + share;
     }
-    std::uint64_t* cells = cells_.data();
+    std::uint64_t* __restrict cells = cells_.data();
     const std::size_t stride = lane_stride_;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i, cells += stride) cells[places[i]] += increments[i];
@@ -45,12 +47,12 @@ class PendingTallies {
       std::uint64_t coarse_sum = 0;
       std::uint64_t cell_squares = 0;
       std::uint64_t cross_terms = 0;
+      std::uint64_t carried = 0;  // From the cell below.
       for (std::uint64_t cell = 0; cell <= Tally::cells; ++cell) {
         const std::uint64_t held = std::exchange(cells_[c * row_length + cell], 0);
         const std::uint64_t weight = held / one_loss * Tally::whole_weight;
         const std::uint64_t shares = held % one_loss;
-        tallies[c].weights[cell] += weight - shares;
-        tallies[c].weights[cell + 1] += shares;
+        tallies[c].weights[cell] += weight - shares + std::exchange(carried, shares);
         coarse_sum += weight * cell + shares;
         cell_squares += weight * cell * cell;
         cross_terms += 2 * shares * cell;
@@ -119,11 +121,11 @@ class TileTally {
     const std::ptrdiff_t stride = along_rows_ ? tile_.column_stride : tile_.row_stride;
     return visit_elements(tile_, [&]<class T>(const T* data) -> const double* {
       // The processor does not foresee a strip's jumps from row to row.
-      constexpr std::size_t rows_ahead = 8;
+      constexpr std::size_t rows_ahead = 16;
       if (along_rows_ && stride == 1 && row + rows_ahead < tile_.rows) {
         const T* const later = data + offset_of(tile_, row + rows_ahead, column);
-        for (std::size_t i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(later + i);
-        __builtin_prefetch(later + count - 1);
+        for (std::size_t i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(later + i, 0, 2);
+        __builtin_prefetch(later + count - 1, 0, 2);
       }
       const T* const values = data + offset_of(tile_, row, column);
       if constexpr (std::is_same_v<T, double>) {

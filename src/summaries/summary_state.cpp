@@ -43,7 +43,8 @@ SummaryOptions with_canonical_methods(SummaryOptions options) {
 std::size_t task_rows_for(const CountPlan& plan) {
   if (plan.zero_one && !plan.joint.is_empty())
     return bit_tile_rows(plan.columns + plan.joint.draws);
-  constexpr std::size_t task_values = std::size_t{1} << 22U;
+  // A task ends with a pass over every histogram, so real losses get longer ones.
+  const std::size_t task_values = std::size_t{1} << (plan.zero_one ? 22U : 23U);
   constexpr std::size_t row_multiple = 512;
   return (task_values / (plan.columns + plan.joint.draws) / row_multiple + 1) * row_multiple;
 }
