@@ -46,7 +46,7 @@ sanitize sanitize-threads:
 	@scripts/install-packages build test
 	$(CONFIGURE) -B build-$@ -DRISKBOUND_TESTS=ON -DCMAKE_BUILD_TYPE=None \
 	  -DRISKBOUND_SANITIZE=$(SANITIZERS)
-	cmake --build build-$@
+	cmake --build build-$@ --target tests/cpp/all
 	$(CTEST) build-$@
 
 fuzz:

@@ -39,6 +39,18 @@ def test_every_block_runs(page, tmp_path):
         assert all(output in result.stdout for output in shown)
 
 
+def test_every_cpp_block_compiles():
+    blocks = [
+        code for page in PAGES for kind, code in BLOCK.findall(page.read_text()) if kind == "cpp"
+    ]
+    program = "#include <riskbound/riskbound.hpp>\n"
+    for number, code in enumerate(blocks):
+        program += f"void block{number}() {{\n{re.sub('#include.*', '', code)}}}\n"
+    arguments = ["c++", "-std=c++20", "-fsyntax-only", "-I", ROOT / "include", "-xc++", "-"]
+    result = subprocess.run(arguments, input=program, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\(([^)#:\s]+)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text()))

@@ -1,4 +1,4 @@
-// The calculators for a class whose size is known exactly.
+// The calculators for a class whose size, or an algorithm whose stability, is known exactly.
 #include <riskbound/bound.hpp>
 
 #include "certificate/contents.hpp"
@@ -28,9 +28,28 @@ std::vector<Outcome> class_outcomes(const std::string& method, Dice& dice, doubl
   return {{claims[1], 0}, {claims[0], 0.5}};
 }
 
+/// The mean of uniform numbers, under the squared loss. Replacing one moves it by at most 1/n.
+std::vector<Outcome> stable_mean_outcomes(Dice& dice, double delta) {
+  constexpr double n = 400;
+  double mean = 0;
+  double mean_square = 0;
+  for (int i = 0; i < n; ++i) {
+    const double number = dice.uniform();
+    mean += number / n;
+    mean_square += number * number / n;
+  }
+  const Certificate issued = bound("stability", {.n = 400,
+                                                 .empirical = mean_square - mean * mean,
+                                                 .delta = delta,
+                                                 .of_class = {.beta = 2 / n}});
+  return {{headline_claim(issued), (mean - 0.5) * (mean - 0.5) + 1.0 / 12}};
+}
+
 }  // namespace
 
 void plan_class_cases(AuditPlan& plan) {
+  plan.push_back(
+      simulated("class stability", "the mean of uniform numbers", 400, stable_mean_outcomes));
   for (const std::string method : {"net", "vc", "rademacher"}) {
     const auto trial = [method](Dice& dice, double delta) {
       return class_outcomes(method, dice, delta);
