@@ -52,11 +52,8 @@ void parse(const std::string& option, const std::string& text, bool& target) {
 }
 
 void parse(const std::string& option, const std::string& text, std::vector<double>& target) {
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    parse(option, text.substr(start, end - start), target.emplace_back());
-    start = end + 1;
-  }
+  for (const std::string& item : detail::split_lists({&text, 1}))
+    parse(option, item, target.emplace_back());
 }
 
 }  // namespace riskbound::cli

@@ -52,7 +52,7 @@ void declare_roles(Command& command, ColumnRoles& roles) {
                  "Rows that share this value are averaged into one example");
   command.option("--where COL=VALUE", roles.where, "Read only these rows; may be repeated",
                  Command::Arity::repeated);
-  command.option("--ignore COL", roles.ignore, "This column is no candidate; may be repeated",
+  command.option("--ignore A,B,...", roles.ignore, "Columns that are no candidates",
                  Command::Arity::repeated);
   command.flag("--stack", roles.stack,
                "The files are more rows of one table, not a candidate each");

@@ -3,9 +3,9 @@
 namespace riskbound::cli {
 namespace {
 
-/// Commas separate the names. In double quotes, a name may hold commas.
-void declare_names(Command& command, const std::string& usage, std::vector<std::string>& names,
-                   const std::string& help) {
+/// Commas separate the labels. In double quotes, a label may hold commas.
+void declare_labels(Command& command, const std::string& usage, std::vector<std::string>& names,
+                    const std::string& help) {
   command.handle(usage, help, Command::Arity::repeated, [&names](const auto& texts) {
     for (const std::string& text : texts) {
       names.emplace_back();
@@ -33,17 +33,19 @@ void declare_fit_table(Command& command, FitFile& file) {
   command.group("Columns");
   command.option("--target COL", file.target, "What to predict: two labels, or numbers in --range");
   command.required();
-  declare_names(command, "--features A,B,...", file.features, "What to predict from (the rest)");
-  declare_names(command, "--ignore A,B,...", file.ignore, "Columns that are no features");
-  declare_names(command, "--categorical A,B,...", file.categorical,
-                "Columns whose numbers name levels, as any text does");
+  command.option("--features A,B,...", file.features, "What to predict from (the rest)",
+                 Command::Arity::repeated);
+  command.option("--ignore A,B,...", file.ignore, "Columns that are no features",
+                 Command::Arity::repeated);
+  command.option("--categorical A,B,...", file.categorical,
+                 "Columns whose numbers name levels, as any text does", Command::Arity::repeated);
 }
 
 void declare_fit_model(Command& command, FitOptions& options) {
   command.group("The model (choose these before you see the rows)");
   command.option("--model NAME", options.model, "logistic, hinge or ridge (logistic)");
-  declare_names(command, "--positive A,B,...", options.positive,
-                "Of many labels, those to tell from the rest");
+  declare_labels(command, "--positive A,B,...", options.positive,
+                 "Of many labels, those to tell from the rest");
   command.handle("--range A B", "A regression, whose target is always from A to B",
                  Command::Arity::two, [&options](const auto& texts) {
                    auto& range = options.range.emplace();

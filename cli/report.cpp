@@ -21,8 +21,9 @@ struct ReportArguments {
 
 Exit run_report(const ReportArguments& arguments) {
   protect_inputs(arguments.output, {arguments.result});
-  const detail::Report made = detail::make_report(detail::read_document(arguments.result),
-                                                  detail::printable(arguments.result.string()));
+  const detail::Report made = detail::make_report(
+      detail::read_document(arguments.result),
+      arguments.result == "-" ? "standard input" : detail::printable(arguments.result.string()));
   const std::string page = detail::as_page(made.title, made.content);
   const bool to_file = arguments.output && arguments.output != "-";
   if (to_file) detail::write_atomically(*arguments.output, page);

@@ -45,7 +45,7 @@ void declare_vote(Command command) {
   command.flag("--out-of-bag", file.out_of_bag,
                "These are training rows; an empty cell means that the voter trained on that row");
   command.option("--id COL", file.id, "Names the example");
-  command.option("--ignore COL", file.ignore, "This column is no voter; may be repeated",
+  command.option("--ignore A,B,...", file.ignore, "Columns that are no voters",
                  Command::Arity::repeated);
   declare_threads(command, arguments->threads);
   command.group("The claim (choose these before you see the predictions)");

@@ -9,6 +9,10 @@
 
 namespace riskbound::detail {
 
+bool names_rows(std::string_view column) {
+  return is_any_of(column, {"id", "index"}) || column.starts_with("Unnamed: 0");
+}
+
 void check_column_limit(std::string_view place, std::size_t columns) {
   if (columns > limits::columns) {
     refuse("{}: over the limit of {} columns. One row should be one example", place,
@@ -41,6 +45,14 @@ std::size_t TableReader::column(std::string_view name, std::string_view option) 
   if (const auto found = find_name(columns_, name)) return *found;
   refuse("{} has no column {} for {}. Its columns are {}", name_, quote(name), option,
          quote_list(columns_));
+}
+
+std::vector<std::size_t> TableReader::columns_in(const std::vector<std::string>& lists,
+                                                 std::string_view option) const {
+  std::vector<std::size_t> found;
+  for (const std::string& name : split_lists(lists, columns_))
+    found.push_back(column(name, option));
+  return found;
 }
 
 double TableReader::parse_cell(std::size_t column) const {

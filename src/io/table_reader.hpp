@@ -49,6 +49,10 @@ class TableReader {
   /// @throws InputError, naming `option` and the columns there are, if there is no such column.
   [[nodiscard]] std::size_t column(std::string_view name, std::string_view option) const;
 
+  /// The same for lists of names, with commas between them.
+  [[nodiscard]] std::vector<std::size_t> columns_in(const std::vector<std::string>& lists,
+                                                    std::string_view option) const;
+
   /// Trimmed, and valid until the reader moves.
   [[nodiscard]] std::string_view cell(std::size_t column) const { return cells_[column]; }
   [[nodiscard]] DecimalMark decimal_mark() const { return decimal_mark_; }
@@ -103,6 +107,9 @@ struct TableHints {
 [[nodiscard]] std::unique_ptr<TableReader> open_table(const std::filesystem::path& path,
                                                       const FileFormat& format,
                                                       const TableHints& hints);
+
+/// Whether a column of this name holds the rows' own names or numbers, and no values.
+[[nodiscard]] bool names_rows(std::string_view column);
 
 void check_column_limit(std::string_view place, std::size_t columns);
 

@@ -141,4 +141,21 @@ std::optional<std::size_t> find_name(std::span<const std::string> names, std::st
   return found;
 }
 
+std::vector<std::string> split_lists(std::span<const std::string> entries,
+                                     std::span<const std::string> names) {
+  std::vector<std::string> items;
+  for (const std::string_view entry : entries) {
+    if (entry.find(',') == std::string_view::npos || find_name(names, entry)) {
+      items.emplace_back(entry);
+      continue;
+    }
+    for (std::size_t start = 0; start <= entry.size();) {
+      const std::size_t end = std::min(entry.find(',', start), entry.size());
+      items.emplace_back(trimmed(entry.substr(start, end - start)));
+      start = end + 1;
+    }
+  }
+  return items;
+}
+
 }  // namespace riskbound::detail

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace riskbound::detail {
 
@@ -36,5 +37,9 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// The exact match or, failing that, the only match up to letter case, spaces, '_' and '-'.
 [[nodiscard]] std::optional<std::size_t> find_name(std::span<const std::string> names,
                                                    std::string_view name);
+
+/// The trimmed items between the commas of each entry. An entry that is one of `names` stays whole.
+[[nodiscard]] std::vector<std::string> split_lists(std::span<const std::string> entries,
+                                                   std::span<const std::string> names = {});
 
 }  // namespace riskbound::detail

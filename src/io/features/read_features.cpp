@@ -133,13 +133,11 @@ std::vector<std::size_t> row_name_columns(const TableReader& reader, const FitFi
                                           std::optional<std::size_t> target) {
   std::vector<std::size_t> found;
   for (std::size_t c = 0; roles.features.empty() && c < reader.columns().size(); ++c) {
-    const std::string& name = reader.columns()[c];
-    if (is_any_of(name, {"id", "index"}) || name.starts_with("Unnamed: 0")) found.push_back(c);
+    if (names_rows(reader.columns()[c])) found.push_back(c);
   }
-  for (const std::string& name : roles.ignore) std::erase(found, reader.column(name, "--ignore"));
-  for (const std::string& name : roles.categorical) {
-    std::erase(found, reader.column(name, "--categorical"));
-  }
+  for (const std::size_t c : reader.columns_in(roles.ignore, "--ignore")) std::erase(found, c);
+  for (const std::size_t c : reader.columns_in(roles.categorical, "--categorical"))
+    std::erase(found, c);
   if (target) std::erase(found, *target);
   return found;
 }
@@ -147,22 +145,20 @@ std::vector<std::size_t> row_name_columns(const TableReader& reader, const FitFi
 std::vector<ColumnToRead> feature_columns(const TableReader& reader, const FitFile& roles,
                                           std::optional<std::size_t> target) {
   const std::size_t width = reader.columns().size();
-  std::vector<std::size_t> order;
-  for (const std::string& name : roles.features) {
-    order.push_back(reader.column(name, "--features"));
-    if (order.back() == target) refuse("{} is the target, so it cannot be a feature", quote(name));
+  std::vector<std::size_t> order = reader.columns_in(roles.features, "--features");
+  if (target && std::ranges::find(order, *target) != order.end()) {
+    refuse("{} is the target, so it cannot be a feature", quote(reader.columns()[*target]));
   }
   for (std::size_t c = reader.has_index() ? 1 : 0; roles.features.empty() && c < width; ++c) {
     order.push_back(c);
   }
   std::vector<bool> is_spent(width);
-  for (const std::string& name : roles.ignore) is_spent[reader.column(name, "--ignore")] = true;
+  for (const std::size_t c : reader.columns_in(roles.ignore, "--ignore")) is_spent[c] = true;
   for (const std::size_t c : row_name_columns(reader, roles, target)) is_spent[c] = true;
   if (target) is_spent[*target] = true;
   std::vector<Kind> kinds(width, Kind::either);
-  for (const std::string& name : roles.categorical) {
-    kinds[reader.column(name, "--categorical")] = Kind::levels;
-  }
+  for (const std::size_t c : reader.columns_in(roles.categorical, "--categorical"))
+    kinds[c] = Kind::levels;
   std::vector<ColumnToRead> columns;
   for (const std::size_t c : order) {
     if (!is_spent[c]) columns.push_back({c, kinds[c]});

@@ -9,14 +9,12 @@
 namespace riskbound::detail {
 namespace {
 
-bool is_id_name(std::string_view name) { return is_any_of(name, {"id", "index"}); }
-
 /// How surely a column names the examples; 0 if it does not. Beside --value no other column is a
 /// candidate, so a looser name will do.
 int id_rank(std::string_view name, bool beside_value) {
   if (equal_ignoring_case(name, "id")) return 4;
   if (beside_value && lowercase(name).ends_with("_id")) return 3;
-  return is_id_name(name) ? 2 : 0;
+  return names_rows(name) ? 2 : 0;
 }
 
 }  // namespace
@@ -25,7 +23,7 @@ int id_rank(std::string_view name, bool beside_value) {
 void LossRows::set_text_aside(std::vector<bool>& taken) {
   const std::vector<std::string>& names = table_->columns();
   // Beside a label, any text may be a prediction.
-  bool needs_id = !label_ && !id_ && !unit_ && std::ranges::none_of(names, is_id_name);
+  bool needs_id = !label_ && !id_ && !unit_ && std::ranges::none_of(names, names_rows);
   for (std::size_t column = table_->has_index() ? 1 : 0; column < names.size(); ++column) {
     const std::string_view cell = table_->cell(column);
     const bool is_remark = is_any_of(names[column], {"remarks", "remark", "notes", "note",
@@ -88,7 +86,7 @@ void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
   if (!id_ && !unit_) find_id(roles, taken);
   for (std::size_t column = table_->has_index() ? 1 : 0;
        roles.value.empty() && column < names.size(); ++column) {
-    if (!taken[column] && !(names.size() > 1 && is_id_name(names[column])))
+    if (!taken[column] && !(names.size() > 1 && names_rows(names[column])))
       values_.push_back(column);
   }
   for (const std::size_t column : values_) {

@@ -46,7 +46,7 @@ LossRows::LossRows(TableReader& table, const ColumnRoles& roles, const LossScale
   id_ = take(roles.id, "--id");
   unit_ = take(roles.unit, "--unit");
   candidate_ = take(roles.candidate, "--candidate");
-  for (const std::string& name : roles.ignore) take(name, "--ignore");
+  for (const std::size_t column : table.columns_in(roles.ignore, "--ignore")) taken[column] = true;
   for (const std::string& condition : roles.where) {
     const auto [name, value] = split_condition(condition);
     conditions_.push_back(

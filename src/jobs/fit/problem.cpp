@@ -155,7 +155,8 @@ learn::ModelData Problem::model(const learn::Choice& choice) const {
 FitSource read_fit_file(const FitFile& file, const FitOptions& options,
                         const Execution& execution) {
   if (file.target.empty()) refuse("name the column to predict with --target");
-  TableHints hints{.named = file.features, .only_named = !file.features.empty(), .digest = true};
+  TableHints hints{
+      .named = split_lists(file.features), .only_named = !file.features.empty(), .digest = true};
   hints.named.push_back(file.target);
   const auto reader = open_table(file.path, file.format, hints);
   const std::size_t target = reader->column(file.target, "--target");

@@ -8,6 +8,7 @@
 
 #include "inference/minimum.hpp"
 #include "io/cell_text.hpp"
+#include "io/table_reader.hpp"
 #include "support/blocks.hpp"
 #include "support/refuse.hpp"
 #include "support/text.hpp"
@@ -64,17 +65,13 @@ class ColumnChooser {
            option, quote_list(*names_));
   }
 
-  /// An entry that is no column's name may be several names, with commas between them.
   [[nodiscard]] std::vector<std::size_t> find_all(const std::vector<std::string>& entries,
                                                   std::string_view option) const {
     std::vector<std::size_t> columns;
-    for (const std::string& entry : entries) {
-      for (const std::string& name :
-           find_name(*names_, entry) ? std::vector{entry} : split_names(entry)) {
-        const std::size_t column = find(name, option);
-        if (has(columns, column)) refuse("{} names {} twice", option, quote((*names_)[column]));
-        columns.push_back(column);
-      }
+    for (const std::string& name : split_lists(entries, *names_)) {
+      const std::size_t column = find(name, option);
+      if (has(columns, column)) refuse("{} names {} twice", option, quote((*names_)[column]));
+      columns.push_back(column);
     }
     return columns;
   }
@@ -85,7 +82,7 @@ class ColumnChooser {
     for (std::size_t column = 0; column < names_->size(); ++column) {
       const std::string& name = (*names_)[column];
       if (has(left_out, column) || name == "(index)") continue;
-      if (is_any_of(name, {"id", "index", "Unnamed: 0"}) && !has(categorical, column)) {
+      if (names_rows(name) && !has(categorical, column)) {
         choice_.schema.notes.push_back(fmt::format(
             "The column {} was taken to name the rows. To fit it, list it in --features.",
             quote(name)));
@@ -133,16 +130,6 @@ std::uint64_t identity_at(const Block& block, std::size_t row) {
 }
 
 }  // namespace
-
-std::vector<std::string> split_names(std::string_view list) {
-  std::vector<std::string> names;
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
-    names.emplace_back(trimmed(list.substr(start, end - start)));
-    start = end + 1;
-  }
-  return names;
-}
 
 ColumnChoice choose_columns(const std::string& source, const std::vector<std::string>& names,
                             const Regression& regression) {

@@ -14,9 +14,6 @@ struct ColumnChoice {
   Schema schema;  ///< Labels by declaration, as a cluster's are, have an empty list of levels.
 };
 
-/// At its commas.
-[[nodiscard]] std::vector<std::string> split_names(std::string_view list);
-
 /// @throws InputError for a name that the table lacks, or a column given two parts.
 [[nodiscard]] ColumnChoice choose_columns(const std::string& source,
                                           const std::vector<std::string>& names,

@@ -117,9 +117,7 @@ TableHints hints_for(const Regression& regression) {
   TableHints hints{.named = {regression.target}, .only_named = !regression.features.empty()};
   if (!regression.cluster.empty()) hints.named.push_back(regression.cluster);
   for (const auto* entries : {&regression.features, &regression.ignore}) {
-    for (const std::string& entry : *entries) {
-      for (std::string& name : split_names(entry)) hints.named.push_back(std::move(name));
-    }
+    for (std::string& name : split_lists(*entries)) hints.named.push_back(std::move(name));
   }
   return hints;
 }

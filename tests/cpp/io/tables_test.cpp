@@ -116,6 +116,11 @@ TEST(Tables, PredictionsAreComparedWithTheLabel) {
               HasSubstr("line 2: only this row's label"));
 }
 
+TEST(Tables, AListOfNamesIsSplitUnlessItIsAName) {
+  const LossFiles files{.roles = {.ignore = {"a, b", "c,d"}}};
+  EXPECT_EQ(certify_text("a,b,\"c,d\",e\n0,0,0,1\n", files).selected(), "e");
+}
+
 TEST(Tables, LongTablesMustBeComplete) {
   const LossFiles files{.roles = {.id = "q", .candidate = "model", .value = "loss"}};
   const std::string rows = "q,model,loss\n1,a,0\n2,b,1\n2,a,0.5\n";
