@@ -68,11 +68,12 @@ void CertificateOutput::declare(Command& command) {
 }
 
 Exit CertificateOutput::deliver(const Certificate& certificate) const {
+  const bool met = !requirement || certificate.meets(*requirement);
   const bool to_standard_output = path == "-";
   if (path && !to_standard_output) certificate.save(*path);
   print(json || to_standard_output ? certificate.to_json() : certificate.to_text());
   print_notes(certificate.notes());
-  if (!requirement || certificate.meets(*requirement)) return Exit::done;
+  if (met) return Exit::done;
   print_error(fmt::format("Not met: {} was required, and the bound is {}.\n", *requirement,
                           detail::bound_text(certificate.data().contents.claims.front())));
   return Exit::not_met;

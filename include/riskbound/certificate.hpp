@@ -26,6 +26,7 @@ class Certificate {
   /// True if the bound is no better than the end of the declared range.
   [[nodiscard]] bool is_vacuous() const;
   /// True if the bound is at least as strong as `requirement`.
+  /// @throws InputError if that lies beyond the worst end of the range, so that nothing could fail.
   [[nodiscard]] bool meets(double requirement) const;
 
   /// The bound of a further claim ("excess_risk", "improvement", ...), if the certificate has it.

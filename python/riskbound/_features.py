@@ -73,6 +73,7 @@ def prepare(
 ) -> tuple[_core.Frame | NDArray[Any], _core.Frame, dict[str, Any]]:
     """The features, the target, and the roles with what the table says of itself added."""
     _check_dense(data)
+    _tables.check_aligned(data, y, "target")
     if isinstance(y, str):
         raise _core.InputError(f"y holds the values to predict. For a column, give target={y!r}")
     if y is None:

@@ -58,11 +58,7 @@ def _table_columns(data: Any, names: Sequence[str] | None) -> list[tuple[str, An
 
 def _append(columns: list[tuple[str, Any]], data: Any, role: str, values: Any) -> str:
     """Adds a column that was given by its values, and returns its name."""
-    both_pandas = _tables.library_of(data) == _tables.library_of(values) == "pandas"
-    if both_pandas and hasattr(values, "index") and not values.index.equals(data.index):
-        raise _core.InputError(
-            f"the {role} has another index than the table. Align them, or pass its .to_numpy()"
-        )
+    _tables.check_aligned(data, values, role)
     own_name = getattr(values, "name", None)
     name = own_name if isinstance(own_name, str) and own_name else role
     if name in dict(columns):

@@ -19,6 +19,15 @@ def library_of(data: object) -> str:
     return next((p for p in packages if p in {"pandas", "polars", "pyarrow", "dask"}), "")
 
 
+def check_aligned(table: Any, column: Any, role: str) -> None:
+    """Rows are paired by position, which is wrong where two pandas indexes differ."""
+    both_pandas = library_of(table) == library_of(column) == "pandas"
+    if both_pandas and hasattr(column, "index") and not column.index.equals(table.index):
+        raise _core.InputError(
+            f"the {role} has another index than the table. Align them, or pass its .to_numpy()"
+        )
+
+
 def as_paths(data: object) -> list[FilePath] | None:
     """The files that ``data`` names, if it is a path or a list of paths."""
     items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]

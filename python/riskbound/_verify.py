@@ -1,5 +1,6 @@
 """Rechecking a certificate."""
 
+import os
 from typing import Any
 
 from . import _core, _sources, _tables
@@ -66,6 +67,8 @@ def verify(
     arrays. Nothing can check the assumptions.
     """
     if not isinstance(certificate, Certificate):
+        if not isinstance(certificate, str | os.PathLike):
+            raise _core.InputError("give a Certificate or a path; for JSON, Certificate.from_json")
         certificate = Certificate.load(certificate)
     if data is None:
         native = _core.verify(certificate._native)

@@ -60,6 +60,7 @@ class VoteSummary(Mergeable):
         Summaries that will be merged must number their rows apart. A refused batch changes nothing.
         """
         check_first_row(first_row)
+        _tables.check_aligned(predictions, label, "label")
         columns = _tables.columns_in_order(predictions, self.voters)
         # Stacking columns of text and of numbers would spell the numbers differently.
         is_numeric = columns is None or all(_tables.as_numbers(c) is not None for c in columns)

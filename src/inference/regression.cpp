@@ -115,6 +115,11 @@ void infer_regression(const Schema& schema, const RowSource& rows, const Regress
     result.notes.emplace_back(
         "The fit is exact, so the standard errors are 0 and nothing is tested.");
   }
+  if (family == Family::huber && regression.intercept) {
+    result.notes.emplace_back(
+        "The Huber scale is treated as known. If the errors are skewed, the intercept's interval "
+        "is too narrow, and the check of the asymptotics does not see that.");
+  }
   if (loss.is_penalised()) {
     result.notes.emplace_back(
         "With a ridge penalty, the intervals are for the penalised optimum, and the excess risk is "

@@ -71,8 +71,8 @@ double TableReader::parse_cell(std::size_t column) const {
     refuse_cell(column, quote(text) + " is a percentage. Save the column as plain numbers");
   }
   refuse_cell(column, quote(text) +
-                          " is not a number. Correct it or, if the column holds no "
-                          "values, say what it is (see --help)");
+                          " is not a number. Correct it or, if the column holds no numbers, say "
+                          "what it is (see --help)");
 }
 
 std::string_view TableReader::text(std::size_t column) const {

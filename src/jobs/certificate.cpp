@@ -40,6 +40,12 @@ const std::optional<std::string>& Certificate::selected() const { return data_->
 
 bool Certificate::meets(double requirement) const {
   if (std::isnan(requirement)) detail::refuse("the requirement is NaN; it must be a number");
+  const double worst = data_->contents.claims.front().scale.at_one;
+  if (is_lower_bound() ? requirement < worst : requirement > worst) {
+    detail::refuse(
+        "any predictor meets the requirement {}, as the range ends at {}. Write 5% as 0.05",
+        requirement, worst);
+  }
   return is_lower_bound() ? bound() >= requirement : bound() <= requirement;
 }
 

@@ -21,7 +21,7 @@ Plan plan(const PlanOptions& options) {
   if (!(options.empirical >= 0 && options.empirical < options.target)) {
     refuse(
         "no sample certifies {} from an empirical risk of {}: it must be from 0 to below the "
-        "target",
+        "target. For accuracies, give 1 less each",
         options.target, options.empirical);
   }
   Record inputs{{"tried", options.tried}};

@@ -39,6 +39,7 @@ def test_output_is_the_object_that_json_prints(command, table, tmp_path):
     [
         ("--require 0.2", 0),
         ("--require 0.15", 1),
+        ("--require 5", 2),
         ("--score --require 0.2", 0),
         ("--score --require 0.4", 1),
     ],

@@ -166,3 +166,13 @@ def test_python_and_the_command_agree_exactly(shared, command, name, options):
     for losses in (frame, frame.to_numpy(), pl.read_csv(path)):
         assert certify(losses, **options).bound == expected["bound"]
     assert riskbound.verify(certify(frame, **options), path)
+
+
+def test_labels_in_another_order_are_refused():
+    table = pd.DataFrame({"a": [0, 1, 1, 0], "b": [0, 1, 0, 0]})
+    labels = pd.Series([0, 1, 1, 0]).iloc[::-1]
+    for job in (riskbound.fit, riskbound.vote, riskbound.infer):
+        with pytest.raises(ValueError, match="another index"):
+            job(table, labels)
+    with pytest.raises(ValueError, match="label= names a column"):
+        riskbound.certify(table, label=labels)

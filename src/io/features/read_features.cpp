@@ -104,7 +104,7 @@ class ColumnDecoder {
                          is_target_
                              ? "the target is missing. No row can be left out: fill it in"
                              : "the value is missing. No row can be left out: fill it in by a "
-                               "rule fixed beforehand, or leave the column out with --ignore",
+                               "rule fixed beforehand, or fit without that column (--ignore)",
                          row);
   }
 

@@ -93,6 +93,15 @@ void LossRows::find_values(const ColumnRoles& roles, std::vector<bool> taken) {
     value_names_.push_back(names[column]);
     if (!label_) note_odd_name(names[column]);
   }
+  for (const std::size_t column : values_) {
+    if (!has_first_row_ || label_ || !roles.where.empty()) break;
+    const std::string_view cell = table_->cell(column);
+    if (is_value(cell) || cell.ends_with('%')) continue;
+    table_->refuse_cell(
+        column, quote(cell) +
+                    " is not a number. If the columns are predictions, give --label; if this one "
+                    "holds no losses, name it with --id, --unit, --candidate or --ignore");
+  }
   if (values_.empty()) refuse("{} has no column left for the losses", table_->name());
   if (candidate_ && values_.size() > 1) {
     refuse("{}: say with --value which of {} holds the loss", table_->name(),

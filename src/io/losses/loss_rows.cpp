@@ -20,7 +20,9 @@ std::pair<std::string, std::string> split_condition(std::string_view condition) 
 }  // namespace
 
 TableHints hints_for(const ColumnRoles& roles, const LossScale& scale) {
-  TableHints hints{.only_named = !roles.value.empty(),
+  // Without its id a long table is refused, and the message must list every column.
+  const bool lacks_id = !roles.candidate.empty() && roles.id.empty() && roles.unit.empty();
+  TableHints hints{.only_named = !roles.value.empty() && !lacks_id,
                    .admits = [scale](double value) { return scale.admits(value); },
                    .digest = true};
   for (const std::string& name :

@@ -1,4 +1,6 @@
 // Where a loss takes two values, a bound depends on one count, and its chance of failing is a sum.
+#include <utility>
+
 #include <fmt/core.h>
 
 #include <riskbound/certify.hpp>

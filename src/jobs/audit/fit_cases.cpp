@@ -1,4 +1,5 @@
 // `fit`, on draws from a finite population, over which a model's true risk is a sum.
+#include <algorithm>
 #include <numbers>
 
 #include <riskbound/fit.hpp>

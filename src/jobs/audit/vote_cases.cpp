@@ -1,4 +1,5 @@
 // `vote`, for few enough voters that the true risk is a sum over their patterns of errors.
+#include <algorithm>
 #include <bit>
 #include <numeric>
 

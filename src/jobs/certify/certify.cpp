@@ -85,9 +85,11 @@ void add_advice(const CertifyTask& task, Contents& contents) {
   const LossType& loss = task.losses.options().loss;
   const double span = claim.scale.at_one - claim.scale.at_zero;
   const double unit_empirical = (claim.empirical - claim.scale.at_zero) / span;
-  if (unit_empirical > 0.5 && !loss.score) {
-    contents.notes.emplace_back(
-        "The values were read as losses, and are high. If higher is better, give --score.");
+  if (unit_empirical > 0.5 && !loss.score) contents.notes.emplace_back(high_losses_note);
+  if (unit_empirical == 0 && contents.selected && task.losses.names().size() > 1) {
+    contents.notes.push_back(fmt::format(
+        "{} is perfect on every example. If that column is no candidate, give --ignore.",
+        quote(*contents.selected)));
   }
   if (task.prior.tried() > 1 && claim.unit_bound > 2 * unit_empirical && !contents.gap.empty() &&
       contents.gap.front().amount < std::abs(claim.bound - claim.empirical) / 2) {

@@ -6,6 +6,22 @@
 #include "support/text.hpp"
 
 namespace riskbound::detail {
+namespace {
+
+void advise_on_predictions(const SummaryState& errors, std::vector<std::string>& notes) {
+  std::erase(notes, high_losses_note);
+  std::vector<std::string> never_right;
+  for (std::size_t c = 0; c < errors.names().size(); ++c) {
+    if (errors.mean(c).lo == 1) never_right.push_back(errors.names()[c]);
+  }
+  if (never_right.empty()) return;
+  notes.push_back(
+      fmt::format("{} never matched the label. Predictions must be spelled as the labels are, not "
+                  "as codes or probabilities.",
+                  quote_list(never_right)));
+}
+
+}  // namespace
 
 Certificate certify_tables(const LossFiles& files, const TableOpener& open,
                            const CertifyOptions& options, const Execution& execution) {
@@ -20,6 +36,7 @@ Certificate certify_tables(const LossFiles& files, const TableOpener& open,
   const LossesRead read = read_losses(needed, open, execution);
   Contents contents = certify_summary(read.summary, options, execution);
   contents.notes.insert(contents.notes.begin(), read.notes.begin(), read.notes.end());
+  if (!files.roles.label.empty()) advise_on_predictions(read.summary, contents.notes);
   if (!files.roles.unit.empty()) {
     contents.assumptions.push_back(fmt::format(
         "One example is the mean of the rows that share a value of {}.", quote(files.roles.unit)));

@@ -14,6 +14,9 @@
 
 namespace riskbound::detail {
 
+inline constexpr std::string_view high_losses_note =
+    "The values were read as losses, and are high. If higher is better, give --score.";
+
 /// What every method of `certify` starts from.
 struct CertifyTask {
   const SummaryState& losses;

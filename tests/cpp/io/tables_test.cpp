@@ -65,6 +65,7 @@ TEST(Tables, BadCellsAreRefusedWithTheirPlace) {
            {"model,loss\na,0\nb,0\na,1\n", "the id 'a' is repeated"},
            {"id,index,a\n1,0,0\n1,1,0\n", "the id '1' is repeated"},
            {"44,5\n31,25\n", "two columns, or one with decimal commas"},
+           {"y,a,b\ncat,cat,dog\n", "give --label"},
            {"a,a\n0,1\n", "two columns are named 'a'"},
            {"id,a\n7,0\n7,1\n", "the id '7' is repeated"},
            {"id,a\n1,0\n2,1\nMean,0.5\n", "named like a total"},
@@ -153,6 +154,9 @@ TEST(Tables, ExamplesAreNotCountedTwiceInSilence) {
 
 TEST(Tables, WhatWasAssumedIsNoted) {
   EXPECT_THAT(certify_text("a,b\n0,1\n,\n,\n\n").notes(), Contains(HasSubstr("2 empty rows")));
+  EXPECT_THAT(certify_text("fold,a\n0,1\n").notes(), Contains(HasSubstr("'fold' is perfect")));
+  EXPECT_THAT(certify_text("y,a\ncat,0.9\n", {.roles = {.label = "y"}}).notes(),
+              testing::ElementsAre(HasSubstr("'a' never matched")));
   EXPECT_THAT(certify_text("Correct\nFalse\n").notes(), Contains(HasSubstr("--score")));
   EXPECT_THAT(certify_text("a,b\n0,0\n").notes(), Contains(HasSubstr("holds for 'b'")));
 }
