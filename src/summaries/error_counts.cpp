@@ -34,8 +34,8 @@ bool adjacent_to_errors(const T* values, std::size_t count, std::uint8_t flip,
     // As an integer, since the address may lie past the array, where a prefetch does nothing.
     const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(values + first) + bytes_ahead;
     for (std::size_t byte = 0; byte < length * sizeof(T); byte += line_bytes) {
-      __builtin_prefetch(reinterpret_cast<const void*>(later + byte), 0,
-                         2);  // NOLINT(*-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<const void*>(later + byte), 0, 2);
     }
     admitted &= to_errors(values + first, 1, length, flip, errors + first);
   }
