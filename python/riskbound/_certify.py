@@ -119,7 +119,7 @@ def certify(
         where = [f"{column}={wanted}" for column, wanted in where.items()]
     columns = {"label": label, "id": id, "candidate": candidate, "value": value, "unit": unit}
     for role, column in columns.items():
-        if column is not None and not isinstance(column, str | int):
+        if column is not None and not np.isscalar(column):
             raise _core.InputError(f"{role}= names a column. Put those values in the table first")
     roles: dict[str, Any] = {key: "" if c is None else str(c) for key, c in columns.items()}
     roles |= {

@@ -176,3 +176,8 @@ def test_labels_in_another_order_are_refused():
             job(table, labels)
     with pytest.raises(ValueError, match="label= names a column"):
         riskbound.certify(table, label=labels)
+
+
+def test_a_numpy_integer_names_a_column():
+    table = pd.DataFrame({5: [0, 1, 1], 7: [0, 1, 0]})
+    assert certify(table, label=np.int64(5)).empirical == pytest.approx(1 / 3)
