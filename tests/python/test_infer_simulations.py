@@ -119,3 +119,23 @@ def test_the_remainder_of_a_mean_is_known():
     # A refit is the linear part over the mean weight, whose variance is 1/n.
     result = infer({"y": np.random.default_rng(5).random(400)}, "y", resamples=2000, seed=7)
     assert result.resampling["remainder"] == pytest.approx(1 / np.sqrt(400), rel=0.1)
+
+
+def test_skewed_errors_shorten_hubers_intercept_interval_as_the_manual_says():
+    def fit(n):
+        x = random.standard_normal(n)
+        return infer(x, x + random.lognormal(size=n), model="huber", resamples=0)
+
+    random = np.random.default_rng(6)
+    truth = fit(1_000_000).estimates
+    intercept, slope = np.mean([covers(fit(500), truth) for _ in range(1000)], axis=0)
+    assert is_near(intercept, 0.84, 1000) and is_near(slope, 0.95, 1000)
+
+
+def test_the_risks_limit_is_low_on_few_rows_as_the_manual_says():
+    random, held = np.random.default_rng(7), []
+    for _ in range(1000):
+        x = random.standard_normal(200)
+        fit = infer(x, x + random.standard_normal(200), resamples=0)
+        held.append((1 + np.sum((fit.estimates - [0, 1]) ** 2)) / 2 <= fit.corrected_risk_high)
+    assert is_near(np.mean(held), 0.92, 1000)
